@@ -1,0 +1,24 @@
+"""The `coattend` command."""
+
+import sys
+
+import typer
+
+from coattend.app.commands.train import train
+from coattend.model import CoattendError
+
+app = typer.Typer(
+    help="Find the exact span of a text that answers a question.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, users' text among them
+)
+app.command()(train)
+app.command("t2")(train)
+
+
+def main() -> None:
+    try:
+        app()
+    except CoattendError as error:
+        sys.exit(f"coattend: {error}")

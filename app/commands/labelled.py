@@ -1,0 +1,30 @@
+"""What `train` and `evaluate` share: reading labelled files aloud, and the `train` extra."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from rich.console import Console
+
+from coattend.model import CoattendError, InputError
+from coattend.model.datasets import Example, read_dataset
+
+SKIPPED_SHOWN = 5
+console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def read_labelled(path: Path) -> list[Example]:
+    """Says how many rows could not be used, and shows the first few."""
+    dataset = read_dataset(path)
+    if dataset.skipped:
+        total = len(dataset.skipped) + len(dataset.examples)
+        console.print(f"{path}: {len(dataset.skipped):,} of {total:,} rows cannot be used.")
+        for reason in dataset.skipped[:SKIPPED_SHOWN]:
+            console.print(f"  {reason}")
+    if not dataset.examples:
+        raise InputError(f"{path} has no usable questions.")
+    return dataset.examples
+
+
+def require_train_extra(purpose: str) -> None:
+    if find_spec("matplotlib") is None:
+        raise CoattendError(f"{purpose} needs the train extra: pip install '.[train]'.")

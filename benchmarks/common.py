@@ -1,0 +1,24 @@
+"""What the benchmarks share: the peers, the data files and the output."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from coattend.model.datasets import Example, read_dataset
+
+DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
+ROBERTA = "deepset/roberta-base-squad2"
+
+
+@cache
+def load_set(data: Path, name: str) -> list[Example]:
+    """The file in `data` whose name ends in `name`.json, gzipped or not."""
+    for path in data.glob(f"*{name}.json*"):
+        return read_dataset(path).examples
+    raise SystemExit(f"{data} has no {name}.json; docs/models.md says where to get it.")
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Prints Markdown, ready for the docs."""
+    for row in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(row), "|")

@@ -1,0 +1,95 @@
+"""The settings stored in a model folder's config.json."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from coattend.model.errors import ModelError
+
+FORMAT_VERSION = 1
+CONFIG_FILE = "config.json"
+QUESTION_TOKENS = 128
+"""The longest question that networks leave room for."""
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """What builds a network. A default here is part of the folder format: never change one."""
+
+    network: str
+    vocabulary_size: int = 0
+    width: int = 100
+    dropout: float = 0.0
+    mark_shared: bool = True
+    """Add a learned vector to the text's tokens that also occur in the question."""
+
+    # Recurrent readers.
+    vector_width: int = 100
+    characters: int = 0
+    """How many of each token's characters are embedded beside its vector."""
+    predict_length: bool = False
+    rerank: bool = False
+    pool: int = 4
+
+    # dcn-minilm.
+    separate_layers: int = 0
+    joint_layers: int = 0
+    heads: int = 12
+    feed_forward: int = 1536
+    coattention: bool = True
+    cls_id: int = 101
+    sep_id: int = 102
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """How a text is cut into windows, and how their scores become an answer."""
+
+    window: int = 320
+    overlap: int = 64
+    max_answer_len: int = 60
+    no_answer_threshold: float | None = None
+    """None for a model that cannot abstain."""
+    strict_threshold: float | None = None
+    """The best threshold where half the questions are near misses, as in SQuAD 2.0."""
+    score_slope: float = 1.0
+    score_bias: float = 0.0
+    skim: int = 0
+    """Read long texts this many windows at a time, likeliest first, until sure. 0 reads all."""
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    architecture: Architecture
+    decoding: Decoding
+    parameters: int = 0
+    files: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of the tokenizer and each tensor file, by path from the folder."""
+    recipe: dict[str, Any] = field(default_factory=dict)
+    scores: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, folder: Path) -> "ModelConfig":
+        path = folder / CONFIG_FILE
+        try:
+            stored = json.loads(path.read_bytes())
+            version = stored["format_version"]
+            if version != FORMAT_VERSION:
+                raise ModelError(
+                    f"{path} has format version {version}, and this release reads version "
+                    f"{FORMAT_VERSION}; upgrade Coattend."
+                )
+            return cls(
+                Architecture(**stored["architecture"]),
+                Decoding(**stored["decoding"]),
+                *(stored[key] for key in ("parameters", "files", "recipe", "scores")),
+            )
+        except OSError as error:
+            raise ModelError(f"Cannot read {path}: {error.strerror}.") from error
+        except (ValueError, KeyError, TypeError) as error:
+            raise ModelError(f"{path} is damaged: {type(error).__name__}: {error}.") from error
+
+    def write(self, folder: Path) -> None:
+        stored = {"format_version": FORMAT_VERSION, **asdict(self)}
+        (folder / CONFIG_FILE).write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")

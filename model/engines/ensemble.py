@@ -1,0 +1,64 @@
+"""Averages several models' probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+
+from coattend.model.config import Architecture, Decoding, ModelConfig
+from coattend.model.engines.engine import Engine
+from coattend.model.errors import ModelError
+from coattend.model.folder import Model
+from coattend.model.text import Floats
+from coattend.model.windows import Window, WindowScores
+
+
+def combine_configs(members: Sequence[Model]) -> ModelConfig:
+    """The settings of the members together. Their scores and calibration do not carry over."""
+    if len({(m.tokenizer.backend.to_str(), m.tokenizer.characters) for m in members}) > 1:
+        raise ModelError("The models of an ensemble must have the same tokenizer.")
+    decodings = [member.config.decoding for member in members]
+    thresholds = [d.no_answer_threshold for d in decodings if d.no_answer_threshold is not None]
+    decoding = Decoding(
+        window=min(d.window for d in decodings),
+        overlap=min(d.overlap for d in decodings),
+        max_answer_len=max(d.max_answer_len for d in decodings),
+        no_answer_threshold=fmean(thresholds) if thresholds else None,
+    )
+    parameters = sum(member.config.parameters for member in members)
+    return ModelConfig(Architecture("ensemble"), decoding, parameters)
+
+
+class EnsembleEngine(Engine):
+    def __init__(self, members: Sequence[Model], engines: Sequence[Engine]) -> None:
+        self.engines = engines
+        self.device, self.explains = engines[0].device, engines[0].explains
+        self.precision = "+".join(dict.fromkeys(engine.precision for engine in engines))
+        self.batch_size = max(engine.batch_size for engine in engines)
+        # Where some members can tell that a window has no answer, the others get no say in that.
+        abstaining = [i for i, member in enumerate(members) if member.network.abstains]
+        self.judges = abstaining or list(range(len(members)))
+
+    def score(self, windows: Sequence[Window]) -> list[WindowScores]:
+        plain = [replace(window, explain=False) for window in windows]
+        first, *others = self.engines
+        opinions = [first.score(windows), *(engine.score(plain) for engine in others)]
+        return [
+            WindowScores(
+                _mean([member.start for member in scores]),
+                _mean([member.end for member in scores]),
+                fmean(scores[judge].evidence for judge in self.judges),
+                scores[0].attention,
+            )
+            for scores in zip(*opinions, strict=True)
+        ]
+
+    def warm_up(self) -> None:
+        for engine in self.engines:
+            engine.warm_up()
+
+
+def _mean(log_probabilities: list[Floats]) -> Floats:
+    total: Floats = np.logaddexp.reduce(log_probabilities)
+    return total - np.log(np.float32(len(log_probabilities)))

@@ -1,0 +1,1 @@
+"""Scores a reader on labelled questions, and reports on its mistakes."""

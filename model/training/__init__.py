@@ -1,0 +1,1 @@
+"""Trains readers. Serving imports nothing from here."""

@@ -1,0 +1,77 @@
+"""Groups training pairs of like length into padded batches."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from torch.utils.data import DataLoader, IterableDataset, get_worker_info
+
+from coattend.model.config import QUESTION_TOKENS
+from coattend.model.networks.network import Tokens
+from coattend.model.training.pairs import Pair, Pairs
+
+TEXT_STEP = 32
+SHORT_QUESTION = 26
+
+
+class Batch(NamedTuple):
+    text_ids: Tensor
+    text_mask: Tensor
+    question_ids: Tensor
+    question_mask: Tensor
+    span: Tensor  # [B, 2], -1 where there is none
+    words: Tensor  # [B], in the answer
+    answerable_weight: Tensor  # [B]
+
+    @property
+    def inputs(self) -> tuple[Tokens, Tokens]:
+        return Tokens(self.text_ids, self.text_mask), Tokens(self.question_ids, self.question_mask)
+
+    def to(self, device: torch.device | str) -> "Batch":
+        return Batch(*(tensor.to(device) for tensor in self))
+
+
+def collate(pairs: list[Pair], text_length: int = 0, question_length: int = 0) -> Batch:
+    return Batch(
+        *Tokens.pad([pair.text for pair in pairs], text_length),
+        *Tokens.pad([pair.question for pair in pairs], question_length),
+        torch.tensor([pair.span or (-1, -1) for pair in pairs]),
+        torch.tensor([pair.words for pair in pairs]),
+        torch.tensor([pair.answerable_weight for pair in pairs]),
+    )
+
+
+def bucketed(pairs: Iterator[Pair], size: int, window: int, fixed_shapes: bool) -> Iterator[Batch]:
+    """With `fixed_shapes`, pads each batch to its bucket's bounds, as CUDA graphs need."""
+    buckets: dict[tuple[int, int], list[Pair]] = defaultdict(list)
+    for pair in pairs:
+        shape = max(2, -(-len(pair.text) // TEXT_STEP)) * TEXT_STEP, SHORT_QUESTION
+        if len(pair.question) > SHORT_QUESTION:
+            shape = window, QUESTION_TOKENS
+        buckets[shape].append(pair)
+        if len(buckets[shape]) == size:
+            yield collate(buckets.pop(shape), *(shape if fixed_shapes else ()))
+
+
+class _Share(IterableDataset[Any]):
+    """One worker's batches, as arrays: they cross between processes faster than tensors do."""
+
+    def __init__(self, pairs: Pairs, seed: int) -> None:
+        self.pairs, self.seed = pairs, seed
+
+    def __iter__(self) -> Iterator[Any]:
+        worker = get_worker_info()
+        drawn = self.pairs.draw(self.seed, *((worker.id, worker.num_workers) if worker else ()))
+        for batch in bucketed(drawn, self.pairs.recipe.batch_size, self.pairs.window, True):
+            yield [tensor.numpy() for tensor in batch]
+
+
+def batches(pairs: Pairs, seed: int, device: str) -> Iterator[Batch]:
+    """Without end. A GPU outruns one process, so several make its batches."""
+    recipe = pairs.recipe
+    if device == "cpu":
+        return bucketed(pairs.draw(seed), recipe.batch_size, pairs.window, False)
+    loader = DataLoader(_Share(pairs, seed), None, num_workers=recipe.workers, collate_fn=list)
+    return (Batch(*map(torch.from_numpy, arrays)) for arrays in loader)

@@ -1,0 +1,136 @@
+"""Builds dcn-minilm from a pretrained BERT-style encoder, or from a larger dcn-minilm."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import safetensors.torch
+import tokenizers
+import torch
+from tokenizers import Regex, normalizers, pre_tokenizers
+from torch import Tensor
+
+from coattend.model.catalog import find_folder
+from coattend.model.config import Architecture, Decoding, ModelConfig
+from coattend.model.errors import InputError, ModelError
+from coattend.model.folder import Model, load_model
+from coattend.model.networks.dcn_minilm import DcnMiniLm
+from coattend.model.text import Tokenizer
+from coattend.model.training.batches import Batch
+from coattend.model.training.losses import label_loss
+
+_EMBEDDINGS = {
+    "words": "word_embeddings.weight",
+    "positions": "position_embeddings.weight",
+    "types": "token_type_embeddings.weight",
+    "norm.weight": "LayerNorm.weight",
+    "norm.bias": "LayerNorm.bias",
+}
+_LAYER = {
+    "query_key_value": [f"attention.self.{part}" for part in ("query", "key", "value")],
+    "attention_output": ["attention.output.dense"],
+    "attention_norm": ["attention.output.LayerNorm"],
+    "expand": ["intermediate.dense"],
+    "contract": ["output.dense"],
+    "output_norm": ["output.LayerNorm"],
+}
+
+
+def split_like_bert(backend: tokenizers.Tokenizer) -> None:
+    """Uncased BERT's way, but so that no ligature, symbol or page break swallows a word."""
+    breaks = normalizers.Replace(Regex("[\v\f\x1c-\x1f\x85\u200b]"), " ")
+    backend.normalizer = normalizers.Sequence(
+        [breaks, normalizers.NFKD(), normalizers.BertNormalizer(lowercase=True)]
+    )
+    symbols = pre_tokenizers.Split(Regex(r"\p{S}"), "isolated")
+    backend.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.BertPreTokenizer(), symbols])
+
+
+def _fetch(base: str, name: str) -> Path:
+    if Path(base).is_dir():
+        return Path(base, name)
+    from huggingface_hub import hf_hub_download
+
+    return Path(hf_hub_download(base, name))
+
+
+def load_base(base: str) -> Model:
+    """A Coattend model as it is; a Hugging Face encoder as a dcn-minilm of joint layers only."""
+    if folder := find_folder(base):
+        return load_model(folder)
+    try:
+        settings = json.loads(_fetch(base, "config.json").read_bytes())
+        stored = safetensors.torch.load_file(_fetch(base, "model.safetensors"))
+        backend = tokenizers.Tokenizer.from_file(str(_fetch(base, "tokenizer.json")))
+    except Exception as error:  # the hub client and the two formats share no base error
+        cause = str(error).partition("\n")[0]
+        raise ModelError(f"Cannot load the base model {base}: {cause}") from error
+    if settings.get("model_type") != "bert" or not getattr(backend.normalizer, "lowercase", False):
+        raise ModelError(f"The base model {base} is not an uncased BERT-style encoder.")
+    split_like_bert(backend)
+    architecture = Architecture(
+        "dcn-minilm",
+        settings["vocab_size"],
+        settings["hidden_size"],
+        joint_layers=settings["num_hidden_layers"],
+        heads=settings["num_attention_heads"],
+        feed_forward=settings["intermediate_size"],
+        coattention=False,
+        cls_id=backend.token_to_id("[CLS]"),
+        sep_id=backend.token_to_id("[SEP]"),
+    )
+    stored = {name.removeprefix("bert."): value for name, value in stored.items()}
+    state = {f"embeddings.{ours}": stored[f"embeddings.{theirs}"] for ours, theirs in _EMBEDDINGS.items()}
+    for layer in range(architecture.joint_layers):
+        for ours, theirs in _LAYER.items():
+            for kind in ("weight", "bias"):
+                parts = [stored[f"encoder.layer.{layer}.{part}.{kind}"] for part in theirs]
+                state[f"joint.{layer}.{ours}.{kind}"] = torch.cat(parts)
+    network = DcnMiniLm(architecture)
+    network.load_state_dict(state, strict=False)
+    return Model(ModelConfig(architecture, Decoding()), Tokenizer(backend), network.eval())
+
+
+def take_layers(
+    base: DcnMiniLm, wanted: Architecture, kept: list[int], batches: Iterable[Batch]
+) -> DcnMiniLm:
+    """A network of the base's layers `kept`, each cut to its most useful feed-forward units."""
+    layers = [*base.separate, *base.joint]
+    names = [f"separate.{i}" for i in range(wanted.separate_layers)]
+    names += [f"joint.{i}" for i in range(wanted.joint_layers)]
+    if len(kept) != len(names) or not set(kept) <= set(range(len(layers))):
+        raise InputError(f"base_layers must name {len(names)} of the base's {len(layers)} layers.")
+    architecture = replace(
+        base.architecture,
+        **{
+            name: getattr(wanted, name)
+            for name in ("separate_layers", "joint_layers", "coattention", "mark_shared", "dropout")
+        },
+        feed_forward=min(wanted.feed_forward, base.architecture.feed_forward),
+    )
+    narrower = architecture.feed_forward < base.architecture.feed_forward
+    usefulness = _usefulness(base, batches) if narrower else None
+
+    state = {k: v for k, v in base.state_dict().items() if not k.startswith(("separate", "joint"))}
+    for name, index in zip(names, kept, strict=True):
+        layer = layers[index].state_dict()
+        if usefulness is not None:
+            units = usefulness[index].topk(architecture.feed_forward).indices
+            layer |= {key: layer[key][units] for key in ("expand.weight", "expand.bias")}
+            layer["contract.weight"] = layer["contract.weight"][:, units]
+        state |= {f"{name}.{key}": value for key, value in layer.items()}
+    network = DcnMiniLm(architecture)
+    network.load_state_dict(state, strict=False)
+    return network
+
+
+def _usefulness(network: DcnMiniLm, batches: Iterable[Batch]) -> Tensor:
+    """[layers, units]: how far the loss would move without each unit, to first order."""
+    weights = [layer.get_parameter("contract.weight") for layer in (*network.separate, *network.joint)]
+    moves = []
+    for batch in batches:
+        gradients = torch.autograd.grad(label_loss(network(*batch.inputs), batch), weights)
+        pairs = zip(weights, gradients, strict=True)
+        moves.append(torch.stack([(w.detach() * gradient).sum(0).abs() for w, gradient in pairs]))
+    return torch.stack(moves).sum(0)

@@ -1,0 +1,144 @@
+"""A whole training run: from data files to a calibrated model folder."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from rich.console import Console
+from rich.progress import track
+
+from coattend.model.cache import Cache
+from coattend.model.catalog import find_folder, model_name
+from coattend.model.config import CONFIG_FILE, ModelConfig
+from coattend.model.datasets import Example
+from coattend.model.engines.eager import EagerEngine
+from coattend.model.errors import InputError
+from coattend.model.evaluation.outcomes import Outcome, ask_all, em_and_f1, scoring_threshold
+from coattend.model.evaluation.variations import sample
+from coattend.model.folder import save_model
+from coattend.model.loading import choose_device
+from coattend.model.reader import Reader
+from coattend.model.training.calibration import calibrate
+from coattend.model.training.checkpoint import CHECKPOINT_FILE, Checkpoint
+from coattend.model.training.curves import draw_curves
+from coattend.model.training.loop import fit
+from coattend.model.training.recipes import Recipe, named_recipe, override
+from coattend.model.training.split import Files, hold_out
+from coattend.model.training.start import Sources, load_teacher, starting_point
+from coattend.model.training.step import Step
+
+CURVE_QUESTIONS = 500
+
+
+def resolve_recipe(name: str, init: str | None, settings: Sequence[str]) -> Recipe:
+    recipe = named_recipe(name, fine_tuning=init is not None)
+    if init is not None:
+        if (folder := find_folder(init)) is None:
+            raise InputError(f"--init takes a shipped model or a Coattend folder, not {init}.")
+        trained = ModelConfig.read(folder)
+        if trained.architecture.network != recipe.architecture.network:
+            raise InputError(f"{init} is a {trained.architecture.network}; use that recipe.")
+        recipe = replace(recipe, architecture=trained.architecture, decoding=trained.decoding)
+    return override(recipe, settings)
+
+
+def train(
+    recipe: Recipe,
+    files: dict[str, list[Example]],
+    out: Path,
+    sources: Sources,
+    console: Console,
+    *,
+    device: str = "auto",
+    overwrite: bool = False,
+    shared: str = "",
+) -> ModelConfig:
+    """Trains on `files`, which go by name, and returns the config that it leaves in `out`."""
+    device = choose_device(device)
+    checkpoint = _claim(out, _digest(recipe, sources, files), overwrite)
+    training, held = hold_out(list(files.values()), recipe.held_out)
+    held = [sample(examples, recipe.held_out_questions) for examples in held]
+    torch.manual_seed(recipe.seed)
+    model, pairs = starting_point(recipe, sources, training, device)
+    teacher = load_teacher(sources.teacher, model) if sources.teacher else None
+    step = Step(model.network, teacher, recipe, device)
+    console.print(
+        f"Training on {len(pairs):,} questions, with {sum(map(len, held)):,} held out; "
+        f"{device}, {'bfloat16' if step.bf16 else 'float32'}."
+    )
+
+    scores: dict[str, Any] = {}
+    if sources.init:
+        initial = Reader.load(sources.init, device=device)
+        scores["before"] = _scores(initial.config, files, _ask(initial, held, console))
+
+    live = Reader("", model.config, model.tokenizer, EagerEngine(model.network, Cache(0)))
+    watched = sample(next(filter(None, held)), CURVE_QUESTIONS)
+
+    def validate() -> float:
+        return em_and_f1(list(ask_all(live, watched)))["f1"]
+
+    out.mkdir(parents=True, exist_ok=True)
+    history = fit(step, pairs, checkpoint, validate, console)
+    if recipe.validations:
+        history.f1s.append((history.examples, validate()))
+
+    # Calibrate the model as it is served: from its stored weights, on the tuned engine.
+    settings = asdict(recipe) | {"base": model_name(recipe.base), "data": list(files)}
+    settings |= {key: model_name(value) for key, value in vars(sources).items() if key != "vectors" and value}
+    settings |= {"vectors": sources.vectors.name} if sources.vectors else {}
+    settings |= {"examples": history.examples, "seconds": round(history.seconds), "device": device}
+    del settings["architecture"], settings["decoding"]
+    raw = replace(recipe.decoding, score_slope=1.0, score_bias=0.0)
+    model.config = replace(model.config, decoding=raw, recipe=settings)
+    save_model(model, out, shared)
+    stored = Reader.load(out, device=device)
+    outcomes = _ask(stored, held, console)
+    config = replace(stored.config, decoding=calibrate(raw, outcomes))
+    config = replace(config, scores=scores | {"held_out": _scores(config, files, outcomes)})
+    config.write(out)
+    draw_curves(history, out)
+    checkpoint.path.unlink()
+    return config
+
+
+def _digest(recipe: Recipe, sources: Sources, files: dict[str, list[Example]]) -> str:
+    digest = hashlib.sha256(repr((recipe, sources)).encode())
+    for examples in files.values():
+        digest.update(repr([(e.question, e.answers, len(e.context)) for e in examples]).encode())
+    return digest.hexdigest()
+
+
+def _claim(out: Path, run: str, overwrite: bool) -> Checkpoint:
+    checkpoint = Checkpoint(out / CHECKPOINT_FILE, run)
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file; --out takes a folder.")
+    if overwrite or checkpoint.is_ours():
+        return checkpoint
+    if checkpoint.path.exists():
+        raise InputError(f"{out} holds a run with other settings or data; --overwrite discards it.")
+    if (out / CONFIG_FILE).exists() or any(out.glob("*.safetensors")) or any(out.glob("*.json")):
+        raise InputError(f"{out} already holds a model or its files; --overwrite replaces them.")
+    return checkpoint
+
+
+def _ask(reader: Reader, held: Files, console: Console) -> list[list[Outcome]]:
+    def asked(examples: list[Example]) -> list[Outcome]:
+        outcomes = ask_all(reader, examples)
+        return list(track(outcomes, "Held-out questions", len(examples), console=console, transient=True))
+
+    return [asked(examples) for examples in held]
+
+
+def _scores(
+    config: ModelConfig, files: dict[str, list[Example]], outcomes: list[list[Outcome]]
+) -> dict[str, dict[str, float]]:
+    return {
+        name: {"questions": len(file)}
+        | {k: round(v, 2) for k, v in em_and_f1(file, scoring_threshold(config, file)).items()}
+        for name, file in zip(files, outcomes, strict=True)
+        if file
+    }

@@ -1,0 +1,90 @@
+"""The model that a run starts from, and its training pairs."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from coattend.model.config import ModelConfig
+from coattend.model.errors import InputError
+from coattend.model.folder import VECTORS, Model
+from coattend.model.loading import open_model
+from coattend.model.networks import build_network
+from coattend.model.networks.dcn_minilm import TEXT_POSITION, DcnMiniLm
+from coattend.model.networks.network import Network
+from coattend.model.networks.transformer import POSITIONS
+from coattend.model.text import Tokenizer
+from coattend.model.training.batches import collate
+from coattend.model.training.pairs import Pairs
+from coattend.model.training.pretrained import load_base, take_layers
+from coattend.model.training.recipes import Recipe
+from coattend.model.training.split import Files
+from coattend.model.training.vectors import base_vectors, read_glove
+
+PRUNING_BATCHES = 64
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What a run draws on besides its recipe and data."""
+
+    init: str | None = None
+    teacher: str | None = None
+    vectors: Path | None = None
+
+
+def starting_point(
+    recipe: Recipe, sources: Sources, training: Files, device: str
+) -> tuple[Model, Pairs]:
+    transformer = recipe.architecture.network == "dcn-minilm"
+    if sources.vectors and (transformer or sources.init):
+        raise InputError("--vectors is for an LSTM reader that is trained from the start.")
+    if transformer and recipe.decoding.window > (most := POSITIONS - TEXT_POSITION - 1):
+        raise InputError(f"window can be at most {most} for dcn-minilm.")
+    if sources.init:
+        model = _continued(recipe, open_model(sources.init))
+    elif transformer:
+        return _from_layers(recipe, training, device)
+    else:
+        model = _from_vectors(recipe, sources.vectors)
+    return model, Pairs(training, model.tokenizer, recipe, model.network.abstains)
+
+
+def _continued(recipe: Recipe, trained: Model) -> Model:
+    if replace(trained.config.architecture, dropout=recipe.architecture.dropout) != recipe.architecture:
+        raise InputError("--init keeps its model's architecture; of that, only dropout can be set.")
+    network = build_network(recipe.architecture)
+    network.load_state_dict(trained.network.state_dict())
+    return Model(ModelConfig(recipe.architecture, recipe.decoding), trained.tokenizer, network)
+
+
+def _from_layers(recipe: Recipe, training: Files, device: str) -> tuple[Model, Pairs]:
+    base, wanted = load_base(recipe.base), recipe.architecture
+    if not isinstance(base.network, DcnMiniLm):
+        raise InputError(f"The base {recipe.base} has no transformer layers to start from.")
+    pairs = Pairs(training, base.tokenizer, recipe, abstains=True)
+    drawn = pairs.draw(recipe.seed)
+    batches = (collate(list(islice(drawn, 8))).to(device) for _ in range(PRUNING_BATCHES))
+    kept = recipe.base_layers or list(range(wanted.separate_layers + wanted.joint_layers))
+    network = take_layers(base.network.to(device), wanted, kept, batches)
+    return Model(ModelConfig(network.architecture, recipe.decoding), base.tokenizer, network), pairs
+
+
+def _from_vectors(recipe: Recipe, path: Path | None) -> Model:
+    if path:
+        backend, table = read_glove(path)
+    else:
+        base = load_base(recipe.base)
+        backend, table = base.tokenizer.backend, base_vectors(base, recipe.architecture.vector_width)
+    architecture = replace(recipe.architecture, vocabulary_size=len(table), vector_width=table.shape[1])
+    network = build_network(architecture)
+    network.get_buffer(VECTORS).copy_(table)
+    tokenizer = Tokenizer(backend, architecture.characters)
+    return Model(ModelConfig(architecture, recipe.decoding), tokenizer, network)
+
+
+def load_teacher(name: str, student: Model) -> Network:
+    teacher = open_model(name)
+    ours, theirs = student.tokenizer, teacher.tokenizer
+    if ours.backend.get_vocab() != theirs.backend.get_vocab() or ours.characters != theirs.characters:
+        raise InputError(f"The teacher {name} must have the same vocabulary as its student.")
+    return teacher.network

@@ -1,0 +1,72 @@
+"""One optimisation step."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from coattend.model.engines.graphs import Graphed
+from coattend.model.networks.dcn_minilm import DcnMiniLm
+from coattend.model.networks.network import Network
+from coattend.model.training.batches import Batch
+from coattend.model.training.losses import imitation_loss, label_loss, teacher_loss
+from coattend.model.training.recipes import Recipe
+
+
+def fast_at_bf16(network: Network, device: str) -> bool:
+    if device == "cuda":  # LSTM steps are too small to gain there
+        return isinstance(network, DcnMiniLm) and torch.cuda.is_bf16_supported(False)
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+class Step:
+    def __init__(self, network: Network, teacher: Network | None, recipe: Recipe, device: str) -> None:
+        self.network, self.recipe, self.device = network.to(device), recipe, device
+        self.bf16 = fast_at_bf16(network, device)
+        self.teacher = teacher and teacher.to(device, torch.bfloat16 if self.bf16 else None).eval()
+        self.imitated: list[int] = []
+        if isinstance(network, DcnMiniLm):
+            # Words that training never meets would be left behind by those it does.
+            network.embeddings.words.requires_grad_(False)
+            if recipe.frozen:
+                network.embeddings.requires_grad_(False)
+                network.separate.requires_grad_(False)
+            if recipe.imitation and isinstance(teacher, DcnMiniLm):
+                kept = recipe.base_layers or range(len(network.separate) + len(network.joint))
+                self.imitated = [i - len(teacher.separate) for i in kept[len(network.separate) :]]
+
+        self.weights = [weight for weight in network.parameters() if weight.requires_grad]
+        groups = [
+            {"params": [w for w in self.weights if w.ndim > 1], "weight_decay": recipe.weight_decay},
+            {"params": [w for w in self.weights if w.ndim == 1], "weight_decay": 0.0},
+        ]
+        rate = torch.tensor(0.0, device=device)  # a tensor, so that a CUDA graph sees it change
+        self.optimiser = torch.optim.AdamW(groups, rate, fused=True, capturable=device == "cuda")
+        self.run: Callable[..., dict[str, Tensor]] = self._run
+        if device == "cuda":
+            torch.set_float32_matmul_precision("high")
+            if teacher is None or teacher.static_shapes:
+                self.run = Graphed(self._run)
+
+    def __call__(self, batch: Batch, rate: float) -> Tensor:
+        """Returns the loss against the labels, without waiting for the device."""
+        for group in self.optimiser.param_groups:
+            group["lr"].fill_(rate)
+        return self.run(*batch)["loss"].clone()
+
+    def _run(self, *tensors: Tensor) -> dict[str, Tensor]:
+        batch, recipe = Batch(*tensors).to(self.device), self.recipe
+        with torch.autocast(self.device, torch.bfloat16, self.bf16, cache_enabled=False):
+            logits = self.network(*batch.inputs)
+        loss = labelled = label_loss(logits, batch)
+        if self.teacher is not None:
+            with torch.no_grad():
+                taught = self.teacher(*batch.inputs)
+            loss = labelled.lerp(teacher_loss(logits, taught, batch, recipe), recipe.teacher_weight)
+            if self.imitated:
+                loss = loss + recipe.imitation * imitation_loss(logits, taught, batch, self.imitated)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(self.weights, recipe.gradient_norm)
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+        return {"loss": labelled.detach()}
