@@ -4,6 +4,8 @@ import sys
 
 import typer
 
+from coattend.app.commands.evaluate import evaluate
+from coattend.app.commands.serve import serve
 from coattend.app.commands.train import train
 from coattend.model import CoattendError
 
@@ -13,8 +15,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, users' text among them
 )
-app.command()(train)
-app.command("t2")(train)
+for command in (serve, train, evaluate):
+    app.command()(command)
 
 
 def main() -> None:
