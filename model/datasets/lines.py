@@ -1,0 +1,53 @@
+"""Streams the lines of a text file, gzipped or not."""
+
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Iterator
+from typing import IO, cast
+
+from coattend.model.errors import InputError
+
+_GZIP = b"\x1f\x8b"
+_NOT_TEXT = {
+    b"PK\x03\x04": "a workbook or ZIP archive",
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file",
+    b"PAR1": "in Parquet format",
+    b"%PDF": "a PDF",
+}
+
+
+def read_lines(stream: IO[bytes], longest: int) -> Iterator[str]:
+    """Each line with its ending, cut after `longest` + 1 characters.
+
+    Bytes that are not UTF-8 come through as lone surrogates, so that they spoil only their row.
+    """
+    try:
+        source = _peekable(stream)
+        if source.peek(2).startswith(_GZIP):
+            source = _peekable(gzip.GzipFile(fileobj=source))
+        head = source.peek(4)[:4]
+        if head in _NOT_TEXT:
+            raise InputError(f"file is {_NOT_TEXT[head]}; save it as CSV UTF-8 or JSON Lines.")
+        text = io.TextIOWrapper(source, json.detect_encoding(head), "surrogateescape", newline="")
+        while line := text.readline(longest + 1):
+            yield line
+            while len(line) > longest and line[-1] not in "\r\n":
+                line = text.readline(longest + 1)
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise InputError("file is a damaged or incomplete gzip archive.") from None
+    except UnicodeDecodeError:
+        raise InputError("file is not Unicode text; save it as UTF-8.") from None
+
+
+def _peekable(stream: IO[bytes] | gzip.GzipFile) -> io.BufferedReader:
+    """A pipe's own `peek` may return a single byte. This one waits for a full buffer."""
+    return io.BufferedReader(cast(io.RawIOBase, stream))
+
+
+def is_unicode(text: str) -> bool:
+    try:
+        return text.isascii() or bool(text.encode())
+    except UnicodeEncodeError:
+        return False

@@ -1,0 +1,47 @@
+"""Tells a file's format by its content, and streams its rows."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import IO, NamedTuple
+
+from coattend.model.datasets.json_rows import json_lines_rows, json_rows
+from coattend.model.datasets.lines import read_lines
+from coattend.model.datasets.row import Row
+from coattend.model.datasets.table import find_header, table_rows
+from coattend.model.errors import InputError
+
+_LINES_SNIFFED = 20
+
+
+class Rows(NamedTuple):
+    rows: Iterator[Row]
+    columns: list[str] | None = None
+    """A CSV file's headings. None for JSON."""
+
+
+def read_rows(stream: IO[bytes], longest: int) -> Rows:
+    """Holds at most `longest` characters a row. Raises InputError if no row can be read."""
+    lines = read_lines(stream, longest)
+    head = list(islice(lines, _LINES_SNIFFED))
+    filled = [line for line in map(str.strip, head) if line]
+    if not filled:
+        raise InputError("file is empty.")
+    opens_json = filled[0].startswith(("{", "["))
+    if not opens_json and (header := find_header(head)):
+        below = chain(head[header.line + 1 :], lines)
+        return Rows(table_rows(below, header, longest), header.names)
+    if _has_a_value_a_line(filled):
+        return Rows(json_lines_rows(chain(head, lines), longest))
+    if opens_json:
+        return Rows(json_rows(chain(head, lines), longest))
+    raise InputError("file is neither JSON nor CSV with the headings question and context.")
+
+
+def _has_a_value_a_line(lines: list[str]) -> bool:
+    """Whether a whole object fills a line, without the lines before it leading up to it."""
+    for line in lines:
+        if line.startswith("{") and line.endswith("}"):
+            return True
+        if line.endswith(("[", "{", ":")):
+            return False
+    return False
