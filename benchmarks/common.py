@@ -1,5 +1,7 @@
 """What the benchmarks share: the peers, the data files and the output."""
 
+import platform
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -22,3 +24,12 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Prints Markdown, ready for the docs."""
     for row in (header, ["---"] * len(header), *rows):
         print("|", " | ".join(row), "|")
+
+
+def cpu_name() -> str:
+    """With the vector instructions that decide how fast int8 is."""
+    info = Path("/proc/cpuinfo")
+    described = info.read_text() if info.exists() else ""
+    name = re.search(r"model name\s*: (.*)", described)
+    flags = [flag for flag in ("avx2", "avx512f", "avx512_vnni", "avx_vnni") if flag in described]
+    return f"{name[1] if name else platform.processor()} ({', '.join(flags) or platform.machine()})"

@@ -5,12 +5,17 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from coattend.model.errors import ModelError
+from coattend.model.errors import InputError, ModelError
 
 FORMAT_VERSION = 1
 CONFIG_FILE = "config.json"
 QUESTION_TOKENS = 128
 """The longest question that networks leave room for."""
+
+
+def widest_overlap(window: int) -> int:
+    """Any more, and a text would be read over four times."""
+    return window * 3 // 4
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,12 @@ class Decoding:
     score_bias: float = 0.0
     skim: int = 0
     """Read long texts this many windows at a time, likeliest first, until sure. 0 reads all."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.overlap <= widest_overlap(self.window):
+            raise InputError("overlap must be from 0 to three quarters of window.")
+        if self.max_answer_len < 1 or self.skim < 0:
+            raise InputError("max_answer_len must be at least 1, and skim at least 0.")
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,9 @@ class Checkpoint(Network):
     def score(self, encoded: Tensor, text: Tokens, question: Tokens) -> Logits:
         tensor = encoded.new_tensor
         rows = [
-            torch.cat([tensor(self.before), q[q_on], tensor(self.between), t[t_on], tensor(self.after)])
+            torch.cat(
+                [tensor(self.before), q[q_on], tensor(self.between), t[t_on], tensor(self.after)]
+            )
             for q, q_on, t, t_on in zip(*question, *text, strict=True)
         ]
         ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=self.pad_id)
@@ -56,7 +58,9 @@ class Checkpoint(Network):
             inputs["token_type_ids"] = (places >= text_from) * self.text_type
         output = self.model(input_ids=ids, **inputs)
         start, end = output.start_logits.float(), output.end_logits.float()
-        in_text = (text_from + torch.arange(encoded.shape[1], device=ids.device)).clamp_max(places[-1])
+        in_text = (text_from + torch.arange(encoded.shape[1], device=ids.device)).clamp_max(
+            places[-1]
+        )
         return Logits(
             mask_logits(start.gather(1, in_text), text.mask),
             mask_logits(end.gather(1, in_text), text.mask),

@@ -7,7 +7,7 @@ from pathlib import Path
 from coattend.model.answers import Answer
 from coattend.model.cache import Cache
 from coattend.model.catalog import DEFAULT_MODEL, model_name
-from coattend.model.config import ModelConfig
+from coattend.model.config import ModelConfig, widest_overlap
 from coattend.model.engines.engine import Engine
 from coattend.model.errors import InputError
 from coattend.model.limits import Limits
@@ -117,7 +117,7 @@ class Reader:
         if size < SMALLEST_WINDOW:
             raise InputError(f"window must hold at least {SMALLEST_WINDOW} tokens of text.")
         overlap = min(decoding.overlap, size // 2) if query.overlap is None else query.overlap
-        if not 0 <= overlap <= (most := size * 3 // 4):
+        if not 0 <= overlap <= (most := widest_overlap(size)):
             raise InputError(f"overlap must be from 0 to {most} tokens for a window of {size}.")
         return size, overlap
 

@@ -100,7 +100,7 @@ class Reading:
         if query.explain and best_scores.attention is not None:
             explanation = explain(query.question, best_window, best_scores.attention)
 
-        # Only the best window's evidence counts, so that a longer text does not add up to an answer.
+        # Only the best window counts, so that weak evidence cannot add up over a long text.
         threshold, no_answer_score, answerable = self.decoding.no_answer_threshold, None, 1.0
         abstains = False
         if threshold is not None:
@@ -110,13 +110,10 @@ class Reading:
             abstains = no_answer_score > (threshold if asked is None else asked)
 
         candidates = self._candidates(best_scores, answerable)
+        top, rest = candidates[0], (no_answer_score, candidates, self.model, explanation)
         if abstains:
-            best: tuple[str | None, int | None, int | None, int | None, float | None]
-            best = (None, None, None, None, None)
-        else:
-            top = candidates[0]
-            best = (top.answer, top.start, top.end, top.passage, top.score)
-        return Answer(*best, no_answer_score, candidates, self.model, explanation)
+            return Answer(None, None, None, None, None, *rest)
+        return Answer(top.answer, top.start, top.end, top.passage, top.score, *rest)
 
     def _candidates(self, best: WindowScores, answerable: float) -> list[Candidate]:
         query, decoding = self.query, self.decoding

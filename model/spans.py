@@ -46,7 +46,9 @@ class WindowSpans:
         # A span with a word in it has first <= last. Mostly the two maxima already form one.
         if self.reranked or not 1 <= through[last] - before[first] <= self.max_words:
             words = through - before[:, None]
-            table = np.where((words >= 1) & (words <= self.max_words), start[:, None] + end, -np.inf)
+            table = np.where(
+                (words >= 1) & (words <= self.max_words), start[:, None] + end, -np.inf
+            )
             for (i, j), change in self.reranked.items():
                 if low <= i <= j < high:
                     table[i - low, j - low] += change

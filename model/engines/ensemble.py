@@ -61,4 +61,4 @@ class EnsembleEngine(Engine):
 
 def _mean(log_probabilities: list[Floats]) -> Floats:
     total: Floats = np.logaddexp.reduce(log_probabilities)
-    return total - np.log(np.float32(len(log_probabilities)))
+    return total - np.float32(np.log(len(log_probabilities)))

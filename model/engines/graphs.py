@@ -24,7 +24,9 @@ class Graphed:
     def __call__(self, *inputs: Tensor) -> Outputs:
         shapes = tuple(tensor.shape for tensor in inputs)
         if shapes not in self.graphs:
-            return self._run_and_capture(shapes, [tensor.to("cuda", copy=True) for tensor in inputs])
+            return self._run_and_capture(
+                shapes, [tensor.to("cuda", copy=True) for tensor in inputs]
+            )
         graph, slots, outputs = self.graphs[shapes]
         for slot, tensor in zip(slots, inputs, strict=True):
             slot.copy_(tensor, non_blocking=True)

@@ -17,7 +17,7 @@ from coattend.model.networks.dcn_minilm import DcnMiniLm
 from coattend.model.networks.transformer import NORM_EPSILON, TransformerLayer
 
 WEIGHT_LEVELS = 63
-"""x86 CPUs without VNNI add pairs of 8-bit products in 16 bits, which 7-bit weights cannot overflow."""
+"""Without VNNI, x86 adds pairs of 8-bit products in 16 bits. 7-bit weights cannot overflow that."""
 _FUSED = {"BiasGelu", "DynamicQuantizeMatMul", "MultiHeadAttention"}
 
 
@@ -45,7 +45,7 @@ class Graph:
 
     def linear(self, states: str, layer: nn.Linear) -> str:
         weight, scale = quantise(layer.weight, WEIGHT_LEVELS)
-        bias = [] if layer.bias is None else ["", layer.bias]
+        bias: list[str | Tensor] = [] if layer.bias is None else ["", layer.bias]
         return self.op("DynamicQuantizeMatMul", states, weight.T, scale, *bias)
 
     def norm(self, states: str, norm: nn.LayerNorm) -> str:
@@ -67,13 +67,17 @@ class Graph:
         renames = [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
 
         def declare(names: Iterable[str]) -> list[onnx.ValueInfoProto]:
-            return [helper.make_tensor_value_info(n, TensorProto.FLOAT, [1, None, None]) for n in names]
+            return [
+                helper.make_tensor_value_info(n, TensorProto.FLOAT, [1, None, None]) for n in names
+            ]
 
         graph = helper.make_graph(
             self.nodes + renames, "dcn-minilm", declare(inputs), declare(outputs), self.constants
         )
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        model: bytes = helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
+        model: bytes = helper.make_model(
+            graph, opset_imports=opsets, ir_version=9
+        ).SerializeToString()
         return model
 
 
@@ -93,7 +97,9 @@ def joint_graph(network: DcnMiniLm) -> bytes:
         projected = graph.op("Tanh", graph.linear("question", coattention.projection))
         question = graph.op("Add", "question", projected)
         scaled = graph.op("Mul", question, torch.tensor(coattention.scale))
-        turned = graph.op("MatMul", text, graph.op("Transpose", scaled, perm=[0, 2, 1]))  # [1, m, n]
+        turned = graph.op(
+            "MatMul", text, graph.op("Transpose", scaled, perm=[0, 2, 1])
+        )  # [1, m, n]
         over_text = graph.op("Softmax", graph.op("Transpose", turned, perm=[0, 2, 1]))
         values = graph.op("Concat", question, graph.op("MatMul", over_text, text), axis=2)
         mix = graph.op("MatMul", graph.op("Softmax", turned), graph.linear(values, network.mix))

@@ -22,7 +22,7 @@ class HighwayMaxout(nn.Module):
         self.output = nn.Linear(2 * width, pool)
 
     def maxout(self, pieces: Tensor) -> Tensor:
-        return pieces.unflatten(2, (self.pool, -1)).max(2).values
+        return torch.unflatten(pieces, 2, (self.pool, -1)).max(2).values
 
     def forward(self, from_text: Tensor, state: Tensor, pointed: Tensor, mask: Tensor) -> Tensor:
         """`from_text` is `first_from_text` of U, which is the same in every round."""

@@ -55,7 +55,9 @@ class DcnMiniLm(Network):
             encoded = encoded + weights @ self.mix(values)
             attention = over_text[:, 1:-1, :-1]
         if self.architecture.mark_shared:
-            encoded = encoded + functional.pad(in_question(text, question), (0, 0, 0, 1)) * self.shared
+            encoded = (
+                encoded + functional.pad(in_question(text, question), (0, 0, 0, 1)) * self.shared
+            )
 
         states = [torch.cat([asked, encoded], 1)]
         mask = torch.cat([question_mask, text_mask], 1)

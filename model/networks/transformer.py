@@ -46,5 +46,5 @@ class TransformerLayer(nn.Module):
         update = self.attention_output(attended.transpose(1, 2).flatten(2))
         states = self.attention_norm(states + self.dropout(update))
         update = self.contract(functional.gelu(self.expand(states)))
-        states = self.output_norm(states + self.dropout(update))
-        return states
+        output: Tensor = self.output_norm(states + self.dropout(update))
+        return output

@@ -27,7 +27,11 @@ def schedule(spent: float, anneal: bool) -> float:
 
 
 def fit(
-    step: Step, pairs: Pairs, checkpoint: Checkpoint, validate: Callable[[], float], console: Console
+    step: Step,
+    pairs: Pairs,
+    checkpoint: Checkpoint,
+    validate: Callable[[], float],
+    console: Console,
 ) -> History:
     network, recipe = step.network, step.recipe
     history = checkpoint.restore(network, step.optimiser)

@@ -28,7 +28,9 @@ def label_loss(logits: Logits, batch: Batch) -> Tensor:
 
 def teacher_loss(student: Logits, teacher: Logits, batch: Batch, recipe: Recipe) -> Tensor:
     heat = recipe.temperature
-    loss = (_diverge(student.start, teacher.start, heat) + _diverge(student.end, teacher.end, heat)) / 2
+    loss = (
+        _diverge(student.start, teacher.start, heat) + _diverge(student.end, teacher.end, heat)
+    ) / 2
     if teacher.null is not None:
         # Where the text doesn't say, the teacher's best guess still teaches something.
         loss = loss * (0.3 + 0.7 * teacher.evidence.sigmoid())

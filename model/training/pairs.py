@@ -58,7 +58,9 @@ class Pairs:
     def __init__(self, files: Files, tokenizer: Tokenizer, recipe: Recipe, abstains: bool) -> None:
         self.tokenizer, self.recipe, self.window = tokenizer, recipe, recipe.decoding.window
         self.chance = random.Random(recipe.seed)
-        article_of = {e.context: a for file in files for e, a in zip(file, articles(file), strict=True)}
+        article_of = {
+            e.context: a for file in files for e, a in zip(file, articles(file), strict=True)
+        }
         members: dict[str, list[Paragraph]] = defaultdict(list)
         paragraphs = {}
         for context, text in zip(article_of, tokenizer.many(list(article_of)), strict=True):
@@ -114,7 +116,11 @@ class Pairs:
 
     def _pair(self, item: Item) -> Pair:
         text, span = self._frame(item.paragraph, item.span)
-        words = item.paragraph.text.opens_word[item.span[0] : item.span[1] + 1].sum() if item.span else 0
+        words = (
+            item.paragraph.text.opens_word[item.span[0] : item.span[1] + 1].sum()
+            if item.span
+            else 0
+        )
         return Pair(self._question(item), text, span, int(words), item.answerable_weight)
 
     def _negative(self, item: Item, span: tuple[int, int]) -> Pair | None:
@@ -166,7 +172,9 @@ class Pairs:
 
     def _question(self, item: Item) -> Ints:
         kind, noise = self.chance.random(), self.recipe.noise
-        ids = self.tokenizer.ids(retype(item.question, self.chance) if kind < noise else item.question)
+        ids = self.tokenizer.ids(
+            retype(item.question, self.chance) if kind < noise else item.question
+        )
         if kind < 0.02 * noise:  # a preamble, so that the positions of long questions get used
             preamble = self.chance.choice(self.paragraphs).text
             stops = np.flatnonzero(preamble.is_stop[: QUESTION_TOKENS - len(ids)])

@@ -69,6 +69,7 @@ def load_base(base: str) -> Model:
     if settings.get("model_type") != "bert" or not getattr(backend.normalizer, "lowercase", False):
         raise ModelError(f"The base model {base} is not an uncased BERT-style encoder.")
     split_like_bert(backend)
+    vocabulary = backend.get_vocab()
     architecture = Architecture(
         "dcn-minilm",
         settings["vocab_size"],
@@ -77,11 +78,13 @@ def load_base(base: str) -> Model:
         heads=settings["num_attention_heads"],
         feed_forward=settings["intermediate_size"],
         coattention=False,
-        cls_id=backend.token_to_id("[CLS]"),
-        sep_id=backend.token_to_id("[SEP]"),
+        cls_id=vocabulary["[CLS]"],
+        sep_id=vocabulary["[SEP]"],
     )
     stored = {name.removeprefix("bert."): value for name, value in stored.items()}
-    state = {f"embeddings.{ours}": stored[f"embeddings.{theirs}"] for ours, theirs in _EMBEDDINGS.items()}
+    state = {
+        f"embeddings.{ours}": stored[f"embeddings.{theirs}"] for ours, theirs in _EMBEDDINGS.items()
+    }
     for layer in range(architecture.joint_layers):
         for ours, theirs in _LAYER.items():
             for kind in ("weight", "bias"):
@@ -127,7 +130,9 @@ def take_layers(
 
 def _usefulness(network: DcnMiniLm, batches: Iterable[Batch]) -> Tensor:
     """[layers, units]: how far the loss would move without each unit, to first order."""
-    weights = [layer.get_parameter("contract.weight") for layer in (*network.separate, *network.joint)]
+    weights = [
+        layer.get_parameter("contract.weight") for layer in (*network.separate, *network.joint)
+    ]
     moves = []
     for batch in batches:
         gradients = torch.autograd.grad(label_loss(network(*batch.inputs), batch), weights)

@@ -130,7 +130,7 @@ def override(recipe: Recipe, assignments: Sequence[str]) -> Recipe:
         for part in ("architecture", "decoding", None):
             owner = getattr(recipe, part) if part else recipe
             if kind := next((each.type for each in fields(owner) if each.name == name), None):
-                changed = replace(owner, **{name: _parse(name, text, kind)})
+                changed: Any = replace(owner, **{name: _parse(name, text, kind)})
                 recipe = replace(recipe, **{part: changed}) if part else changed
                 break
         else:
@@ -141,7 +141,7 @@ def override(recipe: Recipe, assignments: Sequence[str]) -> Recipe:
 def _parse(name: str, text: str, kind: Any) -> object:
     allowed = [getattr(each, "__origin__", each) for each in get_args(kind) or (kind,)]
     try:
-        value = text if kind is str else json.loads(text.lower())
+        value: Any = text if kind is str else json.loads(text.lower())
     except ValueError:
         value = text
     if type(value) is int and float in allowed:

@@ -88,7 +88,9 @@ def train(
 
     # Calibrate the model as it is served: from its stored weights, on the tuned engine.
     settings = asdict(recipe) | {"base": model_name(recipe.base), "data": list(files)}
-    settings |= {key: model_name(value) for key, value in vars(sources).items() if key != "vectors" and value}
+    settings |= {
+        key: model_name(value) for key, value in vars(sources).items() if key != "vectors" and value
+    }
     settings |= {"vectors": sources.vectors.name} if sources.vectors else {}
     settings |= {"examples": history.examples, "seconds": round(history.seconds), "device": device}
     del settings["architecture"], settings["decoding"]
@@ -128,7 +130,9 @@ def _claim(out: Path, run: str, overwrite: bool) -> Checkpoint:
 def _ask(reader: Reader, held: Files, console: Console) -> list[list[Outcome]]:
     def asked(examples: list[Example]) -> list[Outcome]:
         outcomes = ask_all(reader, examples)
-        return list(track(outcomes, "Held-out questions", len(examples), console=console, transient=True))
+        return list(
+            track(outcomes, "Held-out questions", len(examples), console=console, transient=True)
+        )
 
     return [asked(examples) for examples in held]
 

@@ -50,7 +50,10 @@ def starting_point(
 
 
 def _continued(recipe: Recipe, trained: Model) -> Model:
-    if replace(trained.config.architecture, dropout=recipe.architecture.dropout) != recipe.architecture:
+    if (
+        replace(trained.config.architecture, dropout=recipe.architecture.dropout)
+        != recipe.architecture
+    ):
         raise InputError("--init keeps its model's architecture; of that, only dropout can be set.")
     network = build_network(recipe.architecture)
     network.load_state_dict(trained.network.state_dict())
@@ -74,8 +77,13 @@ def _from_vectors(recipe: Recipe, path: Path | None) -> Model:
         backend, table = read_glove(path)
     else:
         base = load_base(recipe.base)
-        backend, table = base.tokenizer.backend, base_vectors(base, recipe.architecture.vector_width)
-    architecture = replace(recipe.architecture, vocabulary_size=len(table), vector_width=table.shape[1])
+        backend, table = (
+            base.tokenizer.backend,
+            base_vectors(base, recipe.architecture.vector_width),
+        )
+    architecture = replace(
+        recipe.architecture, vocabulary_size=len(table), vector_width=table.shape[1]
+    )
     network = build_network(architecture)
     network.get_buffer(VECTORS).copy_(table)
     tokenizer = Tokenizer(backend, architecture.characters)
@@ -85,6 +93,9 @@ def _from_vectors(recipe: Recipe, path: Path | None) -> Model:
 def load_teacher(name: str, student: Model) -> Network:
     teacher = open_model(name)
     ours, theirs = student.tokenizer, teacher.tokenizer
-    if ours.backend.get_vocab() != theirs.backend.get_vocab() or ours.characters != theirs.characters:
+    if (
+        ours.backend.get_vocab() != theirs.backend.get_vocab()
+        or ours.characters != theirs.characters
+    ):
         raise InputError(f"The teacher {name} must have the same vocabulary as its student.")
     return teacher.network

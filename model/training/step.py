@@ -20,7 +20,9 @@ def fast_at_bf16(network: Network, device: str) -> bool:
 
 
 class Step:
-    def __init__(self, network: Network, teacher: Network | None, recipe: Recipe, device: str) -> None:
+    def __init__(
+        self, network: Network, teacher: Network | None, recipe: Recipe, device: str
+    ) -> None:
         self.network, self.recipe, self.device = network.to(device), recipe, device
         self.bf16 = fast_at_bf16(network, device)
         self.teacher = teacher and teacher.to(device, torch.bfloat16 if self.bf16 else None).eval()
@@ -37,7 +39,10 @@ class Step:
 
         self.weights = [weight for weight in network.parameters() if weight.requires_grad]
         groups = [
-            {"params": [w for w in self.weights if w.ndim > 1], "weight_decay": recipe.weight_decay},
+            {
+                "params": [w for w in self.weights if w.ndim > 1],
+                "weight_decay": recipe.weight_decay,
+            },
             {"params": [w for w in self.weights if w.ndim == 1], "weight_decay": 0.0},
         ]
         rate = torch.tensor(0.0, device=device)  # a tensor, so that a CUDA graph sees it change
@@ -64,7 +69,9 @@ class Step:
                 taught = self.teacher(*batch.inputs)
             loss = labelled.lerp(teacher_loss(logits, taught, batch, recipe), recipe.teacher_weight)
             if self.imitated:
-                loss = loss + recipe.imitation * imitation_loss(logits, taught, batch, self.imitated)
+                loss = loss + recipe.imitation * imitation_loss(
+                    logits, taught, batch, self.imitated
+                )
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.weights, recipe.gradient_norm)
         self.optimiser.step()

@@ -19,7 +19,7 @@ UNKNOWN = "[UNK]"
 def base_vectors(base: Model, width: int) -> Tensor:
     """The first principal components of the word-piece table; an LSTM reader's table as it is."""
     state = base.network.state_dict()
-    table: Tensor = state.get(VECTORS, state.get("embeddings.words"))
+    table: Tensor = state[VECTORS if VECTORS in state else "embeddings.words"]
     if VECTORS in state and table.shape[1] == width:
         return table
     if width > table.shape[1]:
