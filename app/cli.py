@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from coattend.app.commands.ask import ask
 from coattend.app.commands.evaluate import evaluate
 from coattend.app.commands.serve import serve
 from coattend.app.commands.train import train
@@ -15,7 +16,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, users' text among them
 )
-for command in (serve, train, evaluate):
+for command in (serve, ask, train, evaluate):
     app.command()(command)
 
 

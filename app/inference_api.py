@@ -24,12 +24,22 @@ class Inputs(Body):
 
 
 class Parameters(Body):
-    align_to_words: bool | None = Field(None, description="Answers are whole words either way.")
-    doc_stride: int | None = Field(None, description="Tokens that neighbouring windows share.")
-    handle_impossible_answer: bool | None = Field(None, description="Allow an empty answer.")
-    max_answer_len: int | None = Field(None, description="In words.")
-    max_question_len: int | None = Field(None, ge=1, description="Cut the question at this token.")
-    max_seq_len: int | None = Field(None, description="Tokens of question and text in a window.")
+    align_to_words: bool | None = Field(
+        default=None, description="Answers are whole words either way."
+    )
+    doc_stride: int | None = Field(
+        default=None, description="Tokens that neighbouring windows share."
+    )
+    handle_impossible_answer: bool | None = Field(
+        default=None, description="Allow an empty answer."
+    )
+    max_answer_len: int | None = Field(default=None, description="In words.")
+    max_question_len: int | None = Field(
+        default=None, ge=1, description="Cut the question at this token."
+    )
+    max_seq_len: int | None = Field(
+        default=None, description="Tokens of question and text in a window."
+    )
     top_k: int | None = None
 
 
@@ -38,7 +48,9 @@ class InferenceRequest(Body):
 
     inputs: Inputs
     parameters: Parameters | None = None
-    options: dict[str, Any] | None = Field(None, description="The hosted API's; not used here.")
+    options: dict[str, Any] | None = Field(
+        default=None, description="The hosted API's; not used here."
+    )
 
 
 class InferenceAnswer(BaseModel):

@@ -51,13 +51,17 @@ class AnswerRequest(Body):
     context: Annotated[str | Annotated[list[str], Field(fail_fast=True)], _ONE_ERROR] = Field(
         description="A text, or a list of passages such as a retriever's hits."
     )
-    model: str | None = Field(None, description="A name from GET /models.")
-    top_k: int = Field(1, description="How many candidates to return.")
-    max_answer_len: int | None = Field(None, description="In words. Unset: the model's own.")
-    no_answer_threshold: float | None = Field(
-        None, description="Abstain when no_answer_score is above it; 1 never abstains."
+    model: str | None = Field(default=None, description="A name from GET /models.")
+    top_k: int = Field(default=1, description="How many candidates to return.")
+    max_answer_len: int | None = Field(
+        default=None, description="In words. Unset: the model's own."
     )
-    explain: bool = Field(False, description="Add each question word's attention over the text.")
+    no_answer_threshold: float | None = Field(
+        default=None, description="Abstain when no_answer_score is above it; 1 never abstains."
+    )
+    explain: bool = Field(
+        default=False, description="Add each question word's attention over the text."
+    )
 
     @property
     def query(self) -> Query:
@@ -86,7 +90,9 @@ class AnswerResponse(BaseModel):
     no_answer_score: float | None = Field(description="Null for a model that cannot abstain.")
     candidates: list[Candidate] = Field(description="Best first, and none overlaps another.")
     model: str
-    explanation: list[WordAttention] | None = Field(None, exclude_if=lambda value: value is None)
+    explanation: list[WordAttention] | None = Field(
+        default=None, exclude_if=lambda value: value is None
+    )
 
 
 class ErrorResponse(BaseModel):

@@ -10,7 +10,7 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
-from coattend.app import inference_api, routes
+from coattend.app import inference_api, page, routes, uploads
 from coattend.app.errors import handle_errors
 from coattend.app.middleware.body_limit import BodyLimit
 from coattend.app.middleware.deadline import Deadline
@@ -45,9 +45,10 @@ def create_app(settings: Settings) -> FastAPI:
 
     # RequireKey does the checking; this gives /docs its Authorize button.
     keyed = [Depends(HTTPBearer(auto_error=False))] if settings.api_key else []
-    for router in (routes.router, inference_api.router):
+    for router in (routes.router, inference_api.router, uploads.router):
         app.include_router(router, dependencies=keyed)
     app.include_router(routes.health_router)
+    app.include_router(page.router)
     return app
 
 

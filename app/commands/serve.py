@@ -8,6 +8,17 @@ from typing import Annotated, Any
 from typer import Option
 
 _SHUTDOWN_MARGIN_SECONDS = 5
+# Longer than load balancers keep an idle connection, so that none sends on one that is closing.
+_KEEP_ALIVE_SECONDS = 75
+
+
+def allow_many_connections() -> None:
+    """A full queue holds more sockets than the usual soft limit of 1,024 open files."""
+    if sys.platform == "linux":
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def _flag(text: str, default: object = None) -> Any:
@@ -56,6 +67,7 @@ def serve(
     from coattend.app.service import create_app
 
     log_to_stderr()
+    allow_many_connections()
     uvicorn.run(
         create_app(settings),
         host=settings.host,
@@ -63,5 +75,6 @@ def serve(
         ws="none",
         log_config=None,
         access_log=False,  # it would repeat paths and query strings, which users write
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=math.ceil(settings.deadline_seconds) + _SHUTDOWN_MARGIN_SECONDS,
     )
