@@ -1,0 +1,24 @@
+"""Requests that several of the service's tests send."""
+
+from prometheus_client.parser import text_string_to_metric_families
+
+BEES = {"question": "Where does Nuria keep bees?", "context": "Nuria keeps bees in Tartu."}
+CLOCKS = {"question": "What does Ivo repair?", "context": "Ivo repairs clocks for a living."}
+OFF_TOPIC = {"question": "Who wrote Hamlet?", "context": "Figs ripen in August."}
+JSON = {"Content-Type": "application/json"}
+
+
+def filler(characters):
+    """Dull text in which no window repeats another."""
+    sentences = (f"Crate {n} was stacked beside the wall. " for n in range(characters // 30))
+    return "".join(sentences)[:characters]
+
+
+def metric(client, name, **labels):
+    """The sum of the samples that have these labels."""
+    return sum(
+        sample.value
+        for family in text_string_to_metric_families(client.get("/metrics").text)
+        for sample in family.samples
+        if sample.name == name and labels.items() <= sample.labels.items()
+    )

@@ -1,0 +1,31 @@
+import re
+import subprocess
+import sys
+
+CHECKS = "not_a_server_error,status_code_conformance,response_schema_conformance"
+
+
+def test_generated_requests_get_only_documented_responses(server, tmp_path):
+    line = [sys.executable, "-m", "schemathesis.cli", "run", f"{server}/openapi.json"]
+    options = ["--seed=1", "--max-examples=40", f"--checks={CHECKS}", "--request-timeout=120"]
+    options += ["--phases=examples,coverage,fuzzing", "--suppress-health-check=all"]
+    run = subprocess.run([*line, *options], cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert int(re.search(r"(\d+) generated", run.stdout)[1]) > 100
+
+
+def test_the_examples_in_the_schema_are_answered(api):
+    schemas = api.get("/openapi.json").json()["components"]["schemas"]
+    answers = [
+        api.post("/answer", json=body).json() for body in schemas["AnswerRequest"]["examples"]
+    ]
+    assert [found["answer"] for found in answers] == ["Tartu", "clocks"]
+    assert answers[0].keys() == schemas["AnswerResponse"]["examples"][0].keys()
+
+
+def test_the_docs_name_only_files_of_this_server(api):
+    page = api.get("/docs").text
+    links = re.findall(r'(?:src|href)="([^"]+)"', page)
+    assert len(links) == 3
+    assert all(api.get(link).status_code == 200 for link in links if re.match(r"/\w", link))
+    assert "//" not in page
