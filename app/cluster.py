@@ -1,0 +1,50 @@
+"""The same service as a Ray Serve application. It needs the `ray` extra.
+
+serve run coattend.app.cluster:build replicas=2 gpus=1
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import FastAPI
+from ray import serve
+
+from coattend.app.logs import log_to_stderr
+from coattend.app.service import create_app
+from coattend.app.settings import Settings
+from coattend.model import CoattendError
+
+_ARGUMENTS = ("replicas", "gpus")
+# Ray's default of 5 would leave nothing to batch, and the replica's own queue refuses an excess.
+_ONGOING_REQUESTS = 100_000
+
+
+class Replica:
+    def __init__(self, settings: Settings) -> None:
+        log_to_stderr()
+        self._app = create_app(settings)
+
+    def __serve_build_asgi_app__(self) -> FastAPI:
+        return self._app
+
+    def check_health(self) -> None:
+        """Ray replaces a replica where this raises."""
+        self._app.state.service.scheduler.check_health()
+
+
+def build(arguments: Mapping[str, str]) -> Any:
+    """Every replica gets the settings of the environment that this is called in."""
+    if not arguments.keys() <= set(_ARGUMENTS):
+        raise CoattendError(f"The arguments are {_ARGUMENTS}; settings are COATTEND_* variables.")
+    settings = Settings.read()
+    gpus = float(arguments.get("gpus", 1 if settings.device == "cuda" else 0))
+    deployment = serve.deployment(
+        serve.ingress()(Replica),
+        name="coattend",
+        num_replicas=int(arguments.get("replicas", 2)),
+        ray_actor_options={"num_cpus": settings.threads or 1, "num_gpus": gpus},
+        max_ongoing_requests=_ONGOING_REQUESTS,
+        graceful_shutdown_timeout_s=settings.deadline_seconds,
+        logging_config={"enable_access_log": False},  # it would repeat paths, which users write
+    )
+    return deployment.bind(settings)
