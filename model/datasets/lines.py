@@ -5,7 +5,7 @@ import io
 import json
 import zlib
 from collections.abc import Iterator
-from typing import IO, cast
+from typing import IO, Any
 
 from coattend.model.errors import InputError
 
@@ -24,9 +24,9 @@ def read_lines(stream: IO[bytes], longest: int) -> Iterator[str]:
     Bytes that are not UTF-8 come through as lone surrogates, so that they spoil only their row.
     """
     try:
-        source = _peekable(stream)
+        source = io.BufferedReader(_Borrowed(stream))
         if source.peek(2).startswith(_GZIP):
-            source = _peekable(gzip.GzipFile(fileobj=source))
+            source = io.BufferedReader(_Borrowed(gzip.GzipFile(fileobj=source)))
         head = source.peek(4)[:4]
         if head in _NOT_TEXT:
             raise InputError(f"file is {_NOT_TEXT[head]}; save it as CSV UTF-8 or JSON Lines.")
@@ -41,9 +41,19 @@ def read_lines(stream: IO[bytes], longest: int) -> Iterator[str]:
         raise InputError("file is not Unicode text; save it as UTF-8.") from None
 
 
-def _peekable(stream: IO[bytes] | gzip.GzipFile) -> io.BufferedReader:
-    """A pipe's own `peek` may return a single byte. This one waits for a full buffer."""
-    return io.BufferedReader(cast(io.RawIOBase, stream))
+class _Borrowed(io.RawIOBase):
+    """Leaves its stream open, and waits for a full buffer where a pipe's `peek` would not."""
+
+    def __init__(self, stream: IO[bytes] | gzip.GzipFile) -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
 
 
 def is_unicode(text: str) -> bool:

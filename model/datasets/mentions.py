@@ -1,5 +1,6 @@
 """Finds where in a context an answer stands."""
 
+import math
 import re
 import unicodedata
 from bisect import bisect_left
@@ -20,6 +21,8 @@ _LOOKALIKES = {
     for character in group
 }
 _NEAR = 30  # characters at which a question's word counts half
+_SENTENCE = 60  # characters that the end of a sentence adds to a distance
+_STOP = re.compile(r"[.!?]\s")
 
 
 def locate(answer: str, context: str, question: str, offset: int | None) -> Span | None:
@@ -35,9 +38,9 @@ def locate(answer: str, context: str, question: str, offset: int | None) -> Span
         return mentions[0] if mentions else None
     if offset:  # a wrong 0 is a placeholder rather than a near miss
         return min(mentions, key=lambda span: abs(span[0] - offset))
-    index = _word_starts(context)
+    index, stops = _index(context)
     places = [index[word] for word in sorted(set(_WORD.findall(question.lower()))) if word in index]
-    return max(mentions, key=lambda span: sum(_closeness(span, starts) for starts in places))
+    return max(mentions, key=lambda span: sum(_closeness(span, at, stops) for at in places))
 
 
 def _exact_mentions(answer: str, context: str) -> list[Span]:
@@ -63,16 +66,21 @@ def _whole_words(mentions: list[Span], context: str) -> list[Span]:
 
 
 @lru_cache(1)  # questions on one context mostly follow one another
-def _word_starts(context: str) -> dict[str, list[int]]:
+def _index(context: str) -> tuple[dict[str, list[int]], list[int]]:
+    """Where each word starts, and where sentences end."""
     starts = defaultdict(list)
     for word in _WORD.finditer(context):
         starts[word[0].lower()].append(word.start())
-    return starts
+    return starts, [stop.start() for stop in _STOP.finditer(context)]
 
 
-def _closeness(span: Span, starts: list[int]) -> float:
+def _closeness(span: Span, starts: list[int], stops: list[int]) -> float:
     """How near a word comes to the span from outside it. A common word counts for less."""
     before, after = bisect_left(starts, span[0]), bisect_left(starts, span[1])
-    gaps = [span[0] - start for start in starts[max(before - 1, 0) : before]]
-    gaps += [start - span[1] for start in starts[after : after + 1]]
-    return _NEAR / (_NEAR + min(gaps)) / float(len(starts) ** 0.5) if gaps else 0.0
+    between = [(start, span[0]) for start in starts[max(before - 1, 0) : before]]
+    between += [(span[1], start) for start in starts[after : after + 1]]
+    gaps = [
+        high - low + _SENTENCE * (bisect_left(stops, high) - bisect_left(stops, low))
+        for low, high in between
+    ]
+    return _NEAR / (_NEAR + min(gaps)) / math.sqrt(len(starts)) if gaps else 0.0

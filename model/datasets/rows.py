@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 from coattend.model.datasets.json_rows import json_lines_rows, json_rows
 from coattend.model.datasets.lines import read_lines
 from coattend.model.datasets.row import Row
-from coattend.model.datasets.table import find_header, table_rows
+from coattend.model.datasets.table import find_header, missing_header, table_rows
 from coattend.model.errors import InputError
 
 _LINES_SNIFFED = 20
@@ -26,15 +26,14 @@ def read_rows(stream: IO[bytes], longest: int) -> Rows:
     filled = [line for line in map(str.strip, head) if line]
     if not filled:
         raise InputError("file is empty.")
-    opens_json = filled[0].startswith(("{", "["))
-    if not opens_json and (header := find_header(head)):
+    if not filled[0].startswith(("{", "[")) and (header := find_header(head)):
         below = chain(head[header.line + 1 :], lines)
         return Rows(table_rows(below, header, longest), header.names)
     if _has_a_value_a_line(filled):
         return Rows(json_lines_rows(chain(head, lines), longest))
-    if opens_json:
+    if any(line.startswith(("{", "[")) for line in filled):
         return Rows(json_rows(chain(head, lines), longest))
-    raise InputError("file is neither JSON nor CSV with the headings question and context.")
+    raise missing_header(head)
 
 
 def _has_a_value_a_line(lines: list[str]) -> bool:

@@ -12,7 +12,8 @@ from coattend.model.errors import InputError
 
 _DELIMITERS = ",;\t|"
 _LONGEST_HEADER = 2**16
-_UNIQUE = ("question", "context", "answer", "answer_start", "id", "title")
+_NEEDED = ("question", "context")
+_UNIQUE = (*_NEEDED, "answer", "answer_start", "id", "title")
 _BAD_QUOTES = "its quotation marks do not pair up; inside a quoted cell, write each one twice."
 
 csv.field_size_limit(2**31 - 1)  # the default would refuse a context of 131,073 characters
@@ -27,17 +28,24 @@ class Header(NamedTuple):
     """Whether spaces follow the delimiters, as in a file typed by hand."""
 
 
-def find_header(lines: Sequence[str]) -> Header | None:
-    """The first line that names a question column and a context column."""
+def find_header(lines: Sequence[str], needed: Sequence[str] = _NEEDED) -> Header | None:
+    """The first line that names all the `needed` columns."""
     for index, line in enumerate(lines):
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter), [])
             names = [field_name(cell) for cell in cells]
-            if "question" in names and "context" in names:
+            if all(name in names for name in needed):
                 if twice := [name for name in _UNIQUE if names.count(name) > 1]:
                     raise InputError(f"file has more than one column named {twice[0]}.")
                 return Header(index, names, delimiter, f"{delimiter} " in line)
     return None
+
+
+def missing_header(lines: Sequence[str]) -> InputError:
+    for present, absent in (_NEEDED, _NEEDED[::-1]):
+        if find_header(lines, [present]):
+            return InputError(f"file has no column named {absent}.")
+    return InputError("file is neither JSON nor CSV with the headings question and context.")
 
 
 def table_rows(lines: Iterator[str], header: Header, longest: int) -> Iterator[Row]:
