@@ -1,6 +1,8 @@
 """Shows an answer from some files, to a person or to a program."""
 
+import io
 import json
+import sys
 from dataclasses import asdict
 from typing import Any
 
@@ -21,6 +23,8 @@ def print_json(answer: Answer, sources: list[Source]) -> None:
 
 
 def print_text(answer: Answer, sources: list[Source]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that lacks a character
     out = console()
     if answer.answer is None:
         out.print(f"The text doesn't say. Best guess{'es' * (len(answer.candidates) > 1)}:")

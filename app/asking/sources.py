@@ -27,7 +27,7 @@ def name_of(path: Path) -> str:
 def opened(path: Path) -> Iterator[IO[bytes]]:
     """Puts the file's name before any InputError."""
     try:
-        stream = nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb")  # noqa: SIM115
+        stream = nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb")
     except OSError as error:
         raise InputError(f"{name_of(path)}: {error.strerror}.") from None
     try:

@@ -1,11 +1,8 @@
 """Tells what kind of file some bytes are, and hands them to its reader."""
 
-import json
-
-from coattend.app.documents.document import Document, check_length
+from coattend.app.documents.document import Document
 from coattend.app.documents.isolated import read_isolated
-from coattend.app.documents.markup import email_text, html_text, markdown_text
-from coattend.app.documents.wraps import unwrap
+from coattend.app.documents.plain import read_plain
 from coattend.model import InputError, TooLargeError
 
 FILE_BYTES = 100_000_000
@@ -23,8 +20,13 @@ MEDIA_TYPES = {
     ".docx": DOCX,
 }
 
-_MARKUP_PER_CHARACTER = {MARKDOWN: 2, HTML: 8}
-"""How much longer than the limit on text a source may be. Parsing more would take too long."""
+_PARSERS = {
+    PDF: "pdf:read_pdf",
+    DOCX: "word:read_word",
+    MARKDOWN: "markup:read_markdown",
+    HTML: "markup:read_html",
+    EMAIL: "markup:read_email",
+}
 _OFFICE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _UNREAD = {
@@ -42,7 +44,6 @@ def read_document(data: bytes, media_type: str, max_characters: int) -> Document
     if not data:
         raise InputError("file is empty.")
     document = _read(data, media_type, max_characters)
-    check_length(len(document.text), max_characters)
     if not any(map(str.isalnum, document.text)):
         raise InputError("file has no text.")
     return document
@@ -55,29 +56,9 @@ def _read(data: bytes, media_type: str, limit: int) -> Document:
         if data.startswith(signatures):
             raise InputError(f"file {cause}.")
     if data.startswith(b"PK\x03\x04"):
-        return read_isolated("word", data, limit)
-    if data.startswith(b"%PDF-") or media_type == PDF:
-        return read_isolated("pdf", data, limit)
-    if media_type == DOCX:
-        return read_isolated("word", data, limit)
-    if media_type == EMAIL:
-        return email_text(data, limit)
-    source = _decode(data)
-    check_length(len(source) // _MARKUP_PER_CHARACTER.get(media_type, 1), limit)
-    if media_type == MARKDOWN:
-        return Document(markdown_text(source))
-    return Document(html_text(source)) if media_type == HTML else unwrap(source)
-
-
-def _decode(data: bytes) -> str:
-    """Unicode only: the bytes of an older code page don't say which one it is."""
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        if b"\0" not in data:
-            line = data.count(b"\n", 0, error.start) + 1
-            raise InputError(f"file is not UTF-8 at line {line:,}; save it as UTF-8.") from None
-    else:
-        if "\0" not in text:
-            return text
-    raise InputError("file is neither text nor a PDF or DOCX.")
+        media_type = DOCX
+    elif data.startswith(b"%PDF-"):
+        media_type = PDF
+    if media_type in _PARSERS:
+        return read_isolated(_PARSERS[media_type], data, limit)
+    return read_plain(data, limit)

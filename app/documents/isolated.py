@@ -1,6 +1,6 @@
-"""Unpacks a PDF or DOCX in a process of its own, with bounded memory and time.
+"""Runs a parser in a process of its own, with bounded memory and time.
 
-A few kilobytes of either can unpack to gigabytes, and PDFium is native code that is not
+A small PDF or DOCX can unpack to gigabytes, odd Markdown can take minutes, and PDFium is not
 thread-safe. The file goes in and its text comes out through pipes, so nothing touches the disk.
 """
 
@@ -9,24 +9,24 @@ import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import asdict
-from importlib import import_module
-from typing import Literal
+from pkgutil import resolve_name
 
-from coattend.app.documents.document import Document
+from coattend.app.documents.document import Document, check_length
 from coattend.model import InputError, TooLargeError
 
 MEMORY_BYTES = 1_000_000_000
-SECONDS = 60
+SECONDS = 45
 _TOO_LARGE = f"file needs more than the limit of {MEMORY_BYTES:,} bytes of memory to unpack."
 _CHILD = f"from {__name__} import main; main()"
 
 
-def read_isolated(module: Literal["pdf", "word"], data: bytes, max_characters: int) -> Document:
-    command = [sys.executable, "-P", "-c", _CHILD, module, str(max_characters)]
+def read_isolated(parser: str, data: bytes, max_characters: int) -> Document:
+    """`parser` is the module:function, in this package, that takes the other two arguments."""
+    command = [sys.executable, "-P", "-c", _CHILD, parser, str(max_characters)]
     try:
         child = subprocess.run(command, input=data, capture_output=True, timeout=SECONDS)
     except subprocess.TimeoutExpired:
-        raise TooLargeError(f"file takes more than the limit of {SECONDS} s to unpack.") from None
+        raise TooLargeError(f"file takes more than the limit of {SECONDS} s to read.") from None
     if child.returncode < 0:  # PDFium aborts when it is refused memory
         raise TooLargeError(_TOO_LARGE)
     child.check_returncode()
@@ -37,10 +37,12 @@ def read_isolated(module: Literal["pdf", "word"], data: bytes, max_characters: i
 
 
 def main() -> None:
-    reader = import_module(f"{__package__}.{sys.argv[1]}")
+    parser, max_characters = resolve_name(f"{__package__}.{sys.argv[1]}"), int(sys.argv[2])
     _limit_resources()
     try:
-        reply = asdict(reader.read(sys.stdin.buffer.read(), int(sys.argv[2])))
+        document = parser(sys.stdin.buffer.read(), max_characters)
+        check_length(len(document.text), max_characters)
+        reply = asdict(document)
     except InputError as error:
         reply = {"error": str(error), "too_large": isinstance(error, TooLargeError)}
     except MemoryError:

@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 from markdown_it import MarkdownIt
 
 from coattend.app.documents.document import Document, check_length
+from coattend.app.documents.plain import decode
 from coattend.app.documents.wraps import unwrap
 from coattend.model import InputError
 
@@ -17,19 +18,18 @@ _BREAKS = dict.fromkeys(_BLOCKS.split(), "\n\n") | dict.fromkeys(_LINES.split(),
 _SPACE = re.compile(r"[ \t\r\n]+")
 
 
-def markdown_text(source: str) -> str:
+def read_markdown(data: bytes, max_characters: int) -> Document:
+    source = decode(data)
+    check_length(len(source), max_characters)
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
-    return html_text(parser.render(source))
+    return Document(_visible_text(parser.render(source), max_characters))
 
 
-def html_text(source: str) -> str:
-    parser = _VisibleText()
-    parser.feed(source)
-    parser.close()
-    return "".join(parser.pieces).strip()
+def read_html(data: bytes, max_characters: int) -> Document:
+    return Document(_visible_text(decode(data), max_characters))
 
 
-def email_text(data: bytes, max_characters: int) -> Document:
+def read_email(data: bytes, max_characters: int) -> Document:
     try:
         message = email.message_from_bytes(data, policy=email.policy.default)
         body = message.get_body(("plain", "html"))
@@ -41,15 +41,25 @@ def email_text(data: bytes, max_characters: int) -> Document:
         attached = any(part.is_attachment() for part in message.walk())
     except (UnicodeError, LookupError, RecursionError):
         raise InputError("file is an e-mail that cannot be decoded; save its text.") from None
-    is_html = body.get_content_subtype() == "html"
-    check_length(len(source) // (8 if is_html else 1), max_characters)
-    text = html_text(source) if is_html else unwrap(source).text
+    if body.get_content_subtype() == "html":
+        text = _visible_text(source, max_characters)
+    else:
+        check_length(len(source), max_characters)
+        text = unwrap(source).text
     return Document(f"{head}\n{text}".strip(), notes=["Attachments were not read."] * attached)
 
 
+def _visible_text(html: str, max_characters: int) -> str:
+    parser = _VisibleText(max_characters)
+    parser.feed(html)
+    parser.close()
+    return "".join(parser.pieces).strip()
+
+
 class _VisibleText(HTMLParser):
-    def __init__(self) -> None:
+    def __init__(self, max_characters: int) -> None:
         super().__init__()
+        self._size, self._max_characters = 0, max_characters
         self.pieces: list[str] = []
         self._gap = ""  # what parts the next text from the last
         self._hidden = self._verbatim = False
@@ -70,6 +80,8 @@ class _VisibleText(HTMLParser):
         if spaced.startswith(" ") and not self._verbatim:
             self._gap = self._gap or " "
         if text:
+            self._size += len(text)
+            check_length(self._size, self._max_characters)
             self.pieces += (self._gap, text)
             self._gap = " " if spaced.endswith(" ") and not self._verbatim else ""
 

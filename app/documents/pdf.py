@@ -4,7 +4,7 @@ import unicodedata
 from bisect import bisect_right
 from contextlib import closing
 
-import pypdfium2 as pdfium
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
 from coattend.app.documents.document import Document, check_length
@@ -22,7 +22,7 @@ _SPELLING = {0x02: "-\n", 0x0D: ""} | {
 }
 
 
-def read(data: bytes, max_characters: int) -> Document:
+def read_pdf(data: bytes, max_characters: int) -> Document:
     pages, scans, garbled, size = [], [], [], 0
     try:
         with closing(pdfium.PdfDocument(data)) as pdf:

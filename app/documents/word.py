@@ -20,6 +20,7 @@ from coattend.app.documents.document import Document, check_length
 from coattend.model import InputError, TooLargeError
 
 UNPACKED_BYTES = 200_000_000
+_XML_OUT_OF_MEMORY = 2  # lxml reports libxml2's XML_ERR_NO_MEMORY as a syntax error
 _BESIDE_THE_BODY = (
     RELATIONSHIP_TYPE.FOOTNOTES,
     RELATIONSHIP_TYPE.ENDNOTES,
@@ -35,7 +36,7 @@ _UNSEEN = (
 )
 
 
-def read(data: bytes, max_characters: int) -> Document:
+def read_word(data: bytes, max_characters: int) -> Document:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             _check(archive.infolist())
@@ -47,7 +48,9 @@ def read(data: bytes, max_characters: int) -> Document:
     except (
         *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError),
         *(OpcError, KeyError, ValueError, AttributeError, SyntaxError),
-    ):
+    ) as error:
+        if getattr(error, "code", None) == _XML_OUT_OF_MEMORY:
+            raise MemoryError from None
         raise InputError("file is a damaged or incomplete DOCX.") from None
     parts = dict.fromkeys("".join(_pieces(root)).strip() for root in roots)  # headers repeat
     text = "\n\n".join(filter(None, parts))

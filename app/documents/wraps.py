@@ -8,7 +8,7 @@ from coattend.app.documents.document import Document
 from coattend.app.documents.hyphens import Hyphens
 
 _LINE = re.compile(r"((?:>+(?: |(?=[\r\n]|\Z)))*)([ \t]*)([^\r\n]*)(\r\n?|\n|)")
-_ITEM = re.compile(r"(?:[-*+•◦▪#|]+|\d{1,2}[.)]|[A-Z][\w-]*(?: [\w-]+)?:)\s")
+_ITEM = re.compile(r"(?:[-*+•◦▪#|]+|\d{1,2}(?:\.\d{1,2})*[.)]|[A-Z][\w-]*(?: [\w-]+)?:)\s")
 _NARROWEST, _WIDEST = 20, 160
 _NEIGHBOURS = 2
 
