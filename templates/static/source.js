@@ -11,6 +11,7 @@ const NO_PAGES = [];
 const [editor, viewer, notice] = [byId("text"), byId("viewer"), byId("text-notice")];
 const changes = new EventTarget();
 let current = blank();
+let replaced = null; // the user's last own text, however many examples have come since
 
 /** `original` is the text as its file or example gave it, which is what the pages count in. */
 function blank() {
@@ -25,11 +26,18 @@ export const onTextChange = (listener) => changes.addEventListener("change", lis
 export function replaceText(fields, notes = []) {
   const before = current;
   editor.value = fields.text; // which also normalises line ends
-  adopt({ ...blank(), ...fields, text: editor.value, original: editor.value });
+  adopt({ ...blank(), original: editor.value, ...fields, text: editor.value });
   const own = before.text.trim() && !(before.suggested.length && before.text === before.original);
   const done = current.text ? "Your text was replaced." : "Your text was cleared.";
-  const message = [own ? done : "", ...notes].join(" ").trim();
-  if (message) say(notice, message, own && ["Undo", () => replaceText(before)]);
+  if (own) replaced = before;
+  if (replaced === fields) replaced = null;
+  const message = [replaced ? done : "", ...notes].join(" ").trim();
+  if (message) say(notice, message, replaced && ["Undo", undo]);
+}
+
+function undo() {
+  replaceText(replaced);
+  editor.focus();
 }
 
 function adopt(next) {

@@ -19,7 +19,7 @@ export function hideWhy() {
 export function showWhy({ model, explanation }, picked) {
   byId("why").hidden = false;
   byId("why-hint").textContent = explanation
-    ? `Pick a word to shade the words of the text that ${model} attended to for it.`
+    ? `Pick a word to see where ${model} looked for it.`
     : `${model} does not report its attention.`;
   heat = [];
   list.replaceChildren();
