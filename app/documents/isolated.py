@@ -47,6 +47,10 @@ def main() -> None:
         reply = {"error": str(error), "too_large": isinstance(error, TooLargeError)}
     except MemoryError:
         reply = {"error": _TOO_LARGE, "too_large": True}
+    except OSError:  # not the file's fault, since that came as bytes
+        raise
+    except Exception:  # each library has its own ways of failing on a malformed file
+        reply = {"error": "file is damaged.", "too_large": False}
     print(json.dumps(reply))
 
 

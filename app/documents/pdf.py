@@ -1,6 +1,8 @@
 """Reads a PDF's text page by page, and says which pages it could not read."""
 
+import re
 import unicodedata
+import zlib
 from bisect import bisect_right
 from contextlib import closing
 
@@ -13,6 +15,8 @@ from coattend.model import InputError
 
 _UNKNOWN = "\ufffd"
 _DAMAGED = "file is a damaged or incomplete PDF."
+_PACKED = re.compile(rb"(?s)>>\s*stream\r?\n(x[\x01\x5e\x9c\xda].*?)\r?\n?endstream")
+_CHUNK = 2**14
 _PAGES_NAMED = 10
 _STAMP = 80
 """A page with fewer characters over a large picture is a scan with a stamp or a page number."""
@@ -46,7 +50,7 @@ def read_pdf(data: bytes, max_characters: int) -> Document:
         raise InputError("file has no text, so it is probably a scan; run OCR on it first.")
     if 2 * sum(page.count(_UNKNOWN) for page in pages) > size:
         raise InputError("file has fonts that don't say which letters they show; run OCR on it.")
-    notes = []
+    notes = ["The file is damaged, so text may be missing or wrong."] if _is_corrupt(data) else []
     if scans:
         notes.append(f"Little or no text was found on {_named(scans)}; a scan needs OCR first.")
     if garbled:
@@ -72,6 +76,20 @@ def _is_a_picture(page: pdfium.PdfPage) -> bool:
     bounds = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     area = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
     return bool(2 * area > page.get_width() * page.get_height())
+
+
+def _is_corrupt(data: bytes) -> bool:
+    """PDFium reads a compressed stream as far as it can, and ignores its checksum."""
+    if b"/Encrypt" in data:
+        return False
+    try:
+        for stream in _PACKED.finditer(data):
+            unpacker, (start, end) = zlib.decompressobj(), stream.span(1)
+            for at in range(start, end, _CHUNK):
+                unpacker.decompress(data[at : min(at + _CHUNK, end)])
+    except zlib.error:
+        return True
+    return False
 
 
 def _join(pages: list[str]) -> tuple[str, list[int]]:

@@ -108,6 +108,12 @@ def test_a_pdf_knows_the_page_of_each_word():
     assert document.notes == ["Little or no text was found on page 3; a scan needs OCR first."]
 
 
+def test_a_pdf_with_a_changed_byte_is_not_passed_off_as_sound():
+    sound = zlib.compress(b"BT /F 12 Tf 50 700 Td (It costs 100 euros.) Tj ET", level=0)
+    assert read(raw_pdf(sound)).notes == []
+    assert "damaged" in read(raw_pdf(sound.replace(b"100", b"900"))).notes[0]
+
+
 def test_a_docx_is_read_whole_with_changes_accepted():
     def edit(document):
         paragraph = document.add_paragraph("The fee is ")._p
@@ -143,6 +149,7 @@ REFUSED = {
         ".docx",
         "encrypted",
     ),
+    "bad charset": (lambda: b"Content-Type: text/plain; charset=nil\n\nHi", ".eml", "decoded"),
     "doc": (lambda: OFFICE, ".docx", "old Office format"),
     "blank docx": (word, ".docx", "no text"),
     "code page": (lambda: "Hello\nZürich".encode("cp1252"), ".txt", "not UTF-8 at line 2"),
