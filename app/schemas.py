@@ -13,7 +13,7 @@ EXAMPLE: dict[str, Any] = {
     "context": "Nuria keeps bees in Tartu. Her brother Ivo repairs clocks in Ghent.",
 }
 _PASSAGES_EXAMPLE: dict[str, Any] = {
-    "question": "What does Ivo repair?",
+    "question": "Where does Ivo repair clocks?",
     "context": ["Nuria keeps bees in Tartu.", "Ivo repairs clocks in Ghent."],
     "top_k": 3,
 }

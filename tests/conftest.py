@@ -1,5 +1,14 @@
+import os
+
 import pytest
 from servers import server_process
+
+
+def pytest_configure():
+    """A key or a model set in the developer's shell must not reach the servers under test."""
+    for name in list(os.environ):
+        if name.startswith("COATTEND_") and not name.startswith("COATTEND_TEST_"):
+            del os.environ[name]
 
 
 @pytest.fixture(scope="session")

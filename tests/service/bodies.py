@@ -3,7 +3,7 @@
 from prometheus_client.parser import text_string_to_metric_families
 
 BEES = {"question": "Where does Nuria keep bees?", "context": "Nuria keeps bees in Tartu."}
-CLOCKS = {"question": "What does Ivo repair?", "context": "Ivo repairs clocks for a living."}
+CLOCKS = {"question": "Where does Ivo repair clocks?", "context": "Ivo repairs clocks in Ghent."}
 OFF_TOPIC = {"question": "Who wrote Hamlet?", "context": "Figs ripen in August."}
 JSON = {"Content-Type": "application/json"}
 

@@ -4,7 +4,8 @@ from dataclasses import asdict
 import pytest
 from bodies import BEES, CLOCKS, OFF_TOPIC, filler, metric
 
-from coattend.model.catalog import DEFAULT_MODEL, shipped_models
+from coattend.model.catalog import DEFAULT_MODEL, WEIGHTS, shipped_models
+from coattend.model.config import ModelConfig
 
 
 def ask(api, body):
@@ -92,9 +93,9 @@ def test_each_shipped_model_is_listed_truly_and_answers_by_name(api):
     assert [model["name"] for model in listed] == shipped_models()
     assert [model["name"] for model in listed if model["default"]] == [DEFAULT_MODEL]
     for model in listed:
-        assert model["device"] == "cpu"
-        assert model["parameters"] > 0
-        assert 0 < model["em"] < model["f1"] <= 100
+        config = ModelConfig.read(WEIGHTS / model["name"])
+        assert (model["device"], model["parameters"]) == ("cpu", config.parameters)
+        assert (model["em"], model["f1"]) == (config.scores["em"], config.scores["f1"])
         found = ask(api, BEES | {"model": model["name"], "explain": model["explains"]})
         assert found["model"] == model["name"]
         assert (found["no_answer_score"] is not None) == model["abstains"]

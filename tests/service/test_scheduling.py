@@ -32,7 +32,7 @@ def test_a_lone_request_runs_at_once_and_those_behind_it_share_batches(service):
     replies = [service.send(body) for body in (BEES, CLOCKS, BEES, CLOCKS, BEES)]
     service.resume()
     answers = [reply.result().json()["answer"] for reply in replies]
-    assert answers == ["Tartu", "clocks", "Tartu", "clocks", "Tartu"]
+    assert answers == ["Tartu", "Ghent", "Tartu", "Ghent", "Tartu"]
     assert sizes(service) == [1, 3, 1]
 
 
