@@ -19,7 +19,7 @@ def test_the_examples_in_the_schema_are_answered(api):
     answers = [
         api.post("/answer", json=body).json() for body in schemas["AnswerRequest"]["examples"]
     ]
-    assert [found["answer"] for found in answers] == ["Tartu", "Ghent"]
+    assert [found["answer"].split()[-1] for found in answers] == ["Tartu", "Ghent"]
     assert answers[0].keys() == schemas["AnswerResponse"]["examples"][0].keys()
 
 

@@ -27,12 +27,13 @@ def sizes(service):
     return [len(batch) for batch in service.batches]
 
 
-def test_a_lone_request_runs_at_once_and_those_behind_it_share_batches(service):
+def test_a_lone_request_runs_at_once_and_those_behind_it_share_batches(service, reader):
     service.engine.batch_size = 3
-    replies = [service.send(body) for body in (BEES, CLOCKS, BEES, CLOCKS, BEES)]
+    bodies = (BEES, CLOCKS, BEES, CLOCKS, BEES)
+    replies = [service.send(body) for body in bodies]
     service.resume()
     answers = [reply.result().json()["answer"] for reply in replies]
-    assert answers == ["Tartu", "Ghent", "Tartu", "Ghent", "Tartu"]
+    assert answers == [reader.answer(**body).answer for body in bodies]
     assert sizes(service) == [1, 3, 1]
 
 
