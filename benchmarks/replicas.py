@@ -66,7 +66,7 @@ async def measure(url: str, examples: list[Example], rate: float, seconds: float
         print(f"{count} times: {failure}")
 
 
-def main(data: Path, rate: float = 20, seconds: float = 75) -> None:
+def main(data: Path, rate: float = 5, seconds: float = 75) -> None:
     examples = sample(load_set(data, "dev-v1.1"), 1000)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
