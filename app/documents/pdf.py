@@ -6,7 +6,7 @@ import zlib
 from bisect import bisect_right
 from contextlib import closing
 
-import pypdfium2 as pdfium  # type: ignore[import-untyped]
+import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from coattend.app.documents.document import Document, check_length

@@ -14,7 +14,7 @@ Today the lamp runs on solar panels and can be seen from 22 nautical miles away.
       "Who designed the lighthouse?",
       "Why did building take six summers?",
       "What does the lens float on?",
-      "Who wrote Hamlet?",
+      "What is the capital of Peru?",
     ],
   },
   {

@@ -39,6 +39,6 @@ function select({ word, attention }, chip) {
   heat = attention.map(({ start, end, weight }) => ({ start, end, heat: weight / most }));
   const named = attention
     .slice(0, WORDS_NAMED)
-    .flatMap((to, at) => [at ? ", " : "", element("b", {}, textOf(to)), ` ${percent(to.weight)}`]);
+    .flatMap((to, at) => [at ? ", " : "", element("b", {}, textOf(to)), `\xa0${percent(to.weight)}`]);
   list.replaceChildren(`“${word}” attends to `, ...named, ".");
 }

@@ -135,11 +135,15 @@ def test_a_dropped_markdown_file_is_read_as_markdown(page):
 
 
 def test_a_long_text_scrolls_to_the_answer_and_redraws_only_around_it(page):
-    filler = "The tide came in and the gulls 🐦 settled on the harbour wall. " * 1650
+    filler = "It rained, and then it rained some more, as it often does 🐦. " * 1650
     text = f"{filler}{BEES}\n{filler}"
     assert len(text) > 200_000
-    ask(page, WHERE, text)
-    expect(page.locator("mark")).to_have_text("Tartu")
+    with page.expect_response("**/answer", timeout=120_000) as response:
+        ask(page, WHERE, text)
+    best = response.value.json()["candidates"][0]
+    assert "Tartu" in best["answer"]
+    assert page.locator("mark").all_text_contents() == [best["answer"]]
+    assert page.locator("mark").evaluate(BEFORE_MARK) == best["start"]
     expect(page.locator("mark")).to_be_in_viewport()
     assert page.locator("#viewer").text_content() == text
     page.evaluate(
