@@ -37,7 +37,7 @@ def evaluate(
     """Score a model on labelled questions, with SQuAD's exact match and F1."""
     from rich.progress import track
 
-    from coattend.app.commands.labelled import console, read_labelled, require_train_extra
+    from coattend.app.commands.labelled import console, read_labelled, require_train_extra, usable
     from coattend.model.evaluation import variations
     from coattend.model.evaluation.given import score_given
 
@@ -55,10 +55,11 @@ def evaluate(
         return
 
     from coattend.model import Reader
-    from coattend.model.evaluation.outcomes import ask_all, scoring_threshold
+    from coattend.model.evaluation.outcomes import accepted, ask_all, scoring_threshold
     from coattend.model.evaluation.summary import summarise
 
     reader = Reader.load(model, device=device, exact=exact)
+    examples = usable(file, accepted(reader, examples))
     asked = ask_all(reader, examples, max_answer_len, separate_argmaxes)
     outcomes = list(track(asked, reader.name, len(examples), console=console, transient=True))
     if no_answer_threshold is None:

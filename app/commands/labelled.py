@@ -1,4 +1,4 @@
-"""What `train` and `evaluate` share: reading labelled files aloud, and the `train` extra."""
+"""What `train` and `evaluate` share: reporting on labelled files, and the `train` extra."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -6,15 +6,18 @@ from pathlib import Path
 from rich.console import Console
 
 from coattend.model import CoattendError, InputError
-from coattend.model.datasets import Example, read_dataset
+from coattend.model.datasets import Dataset, Example, read_dataset
 
 SKIPPED_SHOWN = 5
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def read_labelled(path: Path) -> list[Example]:
+    return usable(path, read_dataset(path))
+
+
+def usable(path: Path, dataset: Dataset) -> list[Example]:
     """Says how many rows could not be used, and shows the first few."""
-    dataset = read_dataset(path)
     if dataset.skipped:
         total = len(dataset.skipped) + len(dataset.examples)
         console.print(f"{path}: {len(dataset.skipped):,} of {total:,} rows cannot be used.")

@@ -6,7 +6,8 @@ from statistics import fmean
 
 from coattend.model.answers import Candidate
 from coattend.model.config import ModelConfig
-from coattend.model.datasets import Example
+from coattend.model.datasets import Dataset, Example
+from coattend.model.errors import InputError
 from coattend.model.evaluation.metrics import grade
 from coattend.model.reader import Reader
 from coattend.model.reading import Query, Reading
@@ -26,6 +27,18 @@ class Outcome:
 
     def grade(self, threshold: float = 1.0) -> tuple[float, float]:
         return grade(self.prediction(threshold), self.example.answers)
+
+
+def accepted(reader: Reader, examples: Sequence[Example]) -> Dataset:
+    """Sets aside what the reader refuses, such as a question past its limit."""
+    dataset = Dataset([])
+    for example in examples:
+        try:
+            reader.start(Query(example.question, example.context))
+            dataset.examples.append(example)
+        except InputError as error:
+            dataset.skipped.append(f"id {example.id!r}: {error}")
+    return dataset
 
 
 def ask_all(

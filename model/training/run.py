@@ -16,7 +16,13 @@ from coattend.model.config import CONFIG_FILE, ModelConfig
 from coattend.model.datasets import Example
 from coattend.model.engines.eager import EagerEngine
 from coattend.model.errors import InputError
-from coattend.model.evaluation.outcomes import Outcome, ask_all, em_and_f1, scoring_threshold
+from coattend.model.evaluation.outcomes import (
+    Outcome,
+    accepted,
+    ask_all,
+    em_and_f1,
+    scoring_threshold,
+)
 from coattend.model.evaluation.variations import sample
 from coattend.model.folder import save_model
 from coattend.model.loading import choose_device
@@ -60,11 +66,14 @@ def train(
     device = choose_device(device)
     checkpoint = _claim(out, _digest(recipe, sources, files), overwrite)
     training, held = hold_out(list(files.values()), recipe.held_out)
-    held = [sample(examples, recipe.held_out_questions) for examples in held]
     torch.manual_seed(recipe.seed)
     model, pairs = starting_point(recipe, sources, training, device)
     teacher = load_teacher(sources.teacher, model) if sources.teacher else None
     step = Step(model.network, teacher, recipe, device)
+    live = Reader("", model.config, model.tokenizer, EagerEngine(model.network, Cache(0)), Cache())
+    held = [accepted(live, sample(each, recipe.held_out_questions)).examples for each in held]
+    if not any(held):
+        raise InputError("No held-out question is within the reader's limits.")
     console.print(
         f"Training on {len(pairs):,} questions, with {sum(map(len, held)):,} held out; "
         f"{device}, {'bfloat16' if step.bf16 else 'float32'}."
@@ -75,7 +84,6 @@ def train(
         initial = Reader.load(sources.init, device=device)
         scores["before"] = _scores(initial.config, files, _ask(initial, held, console))
 
-    live = Reader("", model.config, model.tokenizer, EagerEngine(model.network, Cache(0)))
     watched = sample(next(filter(None, held)), CURVE_QUESTIONS)
 
     def validate() -> float:

@@ -1,0 +1,103 @@
+"""Each network learns, survives its folder, and ignores padding."""
+
+from dataclasses import replace
+
+import pytest
+import torch
+
+from coattend.model import Reader
+from coattend.model.evaluation.outcomes import ask_all, em_and_f1
+from coattend.model.folder import load_model, save_model
+from coattend.model.networks import NETWORKS
+from coattend.model.networks.network import Tokens
+from coattend.model.training.batches import collate
+from coattend.model.training.losses import imitation_loss
+from coattend.model.training.pretrained import take_layers
+from coattend.model.training.recipes import named_recipe, override
+from coattend.model.training.start import Sources, starting_point
+from coattend.model.training.step import Step
+
+SMALL_LSTM = ["base=dcn-lstm", "width=32", "learning_rate=0.01"]
+SMALL_MINILM = ["base=dcn-minilm", "separate_layers=1", "joint_layers=1"]
+PLAIN = ["dropout=0", "negatives=0", "reframe=0", "noise=0", "cloze=0"]
+PARTS = ["characters=8", "predict_length=true", "rerank=true"]
+
+
+def start(name, examples, extra=()):
+    small = [*SMALL_MINILM, "base_layers=[0,5]"] if name == "dcn-minilm" else SMALL_LSTM
+    recipe = override(named_recipe(name), [*small, *PLAIN, *extra])
+    torch.manual_seed(0)
+    return recipe, *starting_point(recipe, Sources(), [examples], "cpu")
+
+
+@pytest.mark.parametrize(("name", "extra"), [*((n, []) for n in NETWORKS), ("dcn-linear", PARTS)])
+def test_overfits_then_survives_save_and_load(name, extra, examples, tmp_path):
+    tiny = examples[:6]
+    recipe, model, pairs = start(name, tiny, extra)
+    step, drawn = Step(model.network, None, recipe, "cpu"), pairs.draw(0)
+    batch = collate([next(drawn) for _ in tiny])
+    losses = [float(step(batch, recipe.learning_rate)) for _ in range(70)]
+    assert losses[-1] < losses[0] / 5
+
+    save_model(model, tmp_path)
+    loaded = load_model(tmp_path).network
+    with torch.no_grad():
+        before, after = (
+            net.eval()(*batch.inputs).start.softmax(1) for net in (model.network, loaded)
+        )
+    torch.testing.assert_close(after, before, atol=0.02, rtol=0)
+    outcomes = list(ask_all(Reader.load(tmp_path, device="cpu"), tiny))
+    assert em_and_f1(outcomes)["em"] == 100
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_a_padded_batch_scores_each_row_as_if_alone(name, examples):
+    _, model, _ = start(name, examples[:2], [] if name == "dcn-minilm" else PARTS)
+    words = " ".join(example.context for example in examples[::2]).split()
+    texts = [model.tokenizer.ids(" ".join(words[n : 2 * n])) for n in (1, 5, 17, 60, 9, 33)]
+    questions = [model.tokenizer.ids(" ".join(words[:n])) for n in (9, 1, 4, 2, 20, 6)]
+    with torch.no_grad():
+        together = model.network.eval()(Tokens.pad(texts), Tokens.pad(questions))
+        for row, (text, question) in enumerate(zip(texts, questions, strict=True)):
+            alone = model.network(Tokens.pad([text]), Tokens.pad([question]))
+            n, m = len(question), len(text)
+            for ours, theirs in [
+                (alone.start[0], together.start[row, :m]),
+                (alone.end[0], together.end[row, :m]),
+                (alone.evidence[0], together.evidence[row]),
+                (alone.attention[0], together.attention[row, :n, :m]),
+            ]:
+                torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=1e-4)
+            if alone.reranking:
+                found = alone.reranking.after[0].exp(), together.reranking.after[row].exp()
+                torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
+
+
+def test_the_dynamic_decoder_stops_for_each_example_separately(examples):
+    _, model, _ = start("dcn-dynamic", examples[:2])
+    network = model.network.eval()
+    for weight in [*network.start.parameters(), *network.end.parameters()]:
+        torch.nn.init.normal_(weight, std=0.25)  # so that the pointers move from round to round
+    fused, mask = torch.randn(24, 12, 64), torch.ones(24, 12, dtype=torch.bool)
+    with torch.no_grad():
+        together = network.decode(fused, mask)
+        alone = [network.decode(fused[row, None], mask[row, None]) for row in range(24)]
+    assert len({len(logits.earlier) for logits in alone}) > 1
+    expected = torch.cat([logits.start for logits in alone])
+    torch.testing.assert_close(together.start, expected, atol=1e-3, rtol=1e-4)
+
+
+def test_narrowing_keeps_the_units_that_matter(examples):
+    _, model, pairs = start("dcn-minilm", examples[:4])
+    wide, drawn = model.network.eval(), pairs.draw(0)
+    with torch.no_grad():
+        for layer in (*wide.separate, *wide.joint):
+            layer.contract.weight[:, ::2] = 0
+    batch = collate([next(drawn) for _ in range(4)])
+    half = replace(wide.architecture, feed_forward=wide.architecture.feed_forward // 2)
+    narrow = take_layers(wide, half, [0, 1], [batch]).eval()
+    assert narrow.joint[0].expand.out_features == half.feed_forward
+    with torch.no_grad():
+        ours, theirs = narrow(*batch.inputs), wide(*batch.inputs)
+    torch.testing.assert_close(ours.start, theirs.start, atol=1e-4, rtol=1e-4)
+    assert imitation_loss(ours, theirs, batch, [0]) == pytest.approx(0, abs=1e-5)

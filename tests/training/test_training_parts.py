@@ -1,0 +1,105 @@
+import random
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from coattend.model import Candidate, InputError
+from coattend.model.config import Decoding
+from coattend.model.datasets import Example
+from coattend.model.evaluation.outcomes import Outcome, refused_share
+from coattend.model.reading import log_odds, sigmoid
+from coattend.model.training.batches import bucketed
+from coattend.model.training.calibration import calibrate
+from coattend.model.training.loop import schedule
+from coattend.model.training.pairs import Pairs
+from coattend.model.training.recipes import named_recipe, override
+from coattend.model.training.split import hold_out
+from coattend.model.training.vectors import read_glove
+
+
+def test_the_rate_warms_up_holds_and_falls_to_zero():
+    rates = [schedule(spent, anneal=True) for spent in (0, 0.025, 0.05, 0.3, 0.65, 1)]
+    assert rates == pytest.approx([0, 0.5, 1, 1, 0.5, 0])
+    assert schedule(0.99, anneal=False) == 1
+
+
+def test_files_hold_out_the_same_articles(examples):
+    first = [replace(example, title=f"article {i % 20}") for i, example in enumerate(examples)]
+    training, held = hold_out([first, first[::-1][:40]], 0.3)
+    titles = [[{example.title for example in file} for file in side] for side in (training, held)]
+    assert titles[1][0] == titles[1][1] != set()
+    assert not titles[1][0] & (titles[0][0] | titles[0][1])
+
+
+@pytest.mark.parametrize("share", [0, 0.2, 1])
+def test_untitled_texts_are_never_on_both_sides(examples, share):
+    (training,), (held,) = hold_out([examples], share)
+    assert training and held
+    assert not {e.context for e in training} & {e.context for e in held}
+
+
+def test_augmented_pairs_still_point_at_their_answers(reader):
+    filler = "Rain fell on the harbour all day. "
+    examples = []
+    for i in range(20):
+        before = filler * (i * 3) + "The code is "
+        context, span = f"{before}{4400 + i}. {filler * i}", (len(before), len(before) + 4)
+        examples.append(Example(str(i), f"code{i}?", context, (str(4400 + i),), span, f"t{i % 4}"))
+    settings = ["window=96", "reframe=0.7", "negatives=0.3", "noise=0", "cloze=0"]
+    pairs = Pairs(
+        [examples], reader.tokenizer, override(named_recipe("dcn-minilm"), settings), True
+    )
+    decode = reader.tokenizer.backend.decode
+    drawn = list(islice(pairs.draw(0), 600))
+    assert 100 < sum(pair.span is None for pair in drawn) < 250
+    for pair in drawn:
+        answer = str(4400 + int(decode(pair.question).strip("code ?")))
+        assert 0 < len(pair.text) <= 96
+        if pair.span:
+            assert decode(pair.text[pair.span[0] : pair.span[1] + 1]) == answer
+        else:
+            assert answer not in decode(pair.text)
+    for batch in islice(bucketed(pairs.draw(1), 8, 96, fixed_shapes=True), 30):
+        assert batch.text_ids.shape in {(8, 64), (8, 96)}
+        assert (batch.span[:, 1] < batch.text_mask.sum(1)).all()
+
+
+def test_calibration_recovers_a_known_distortion_and_sets_both_thresholds():
+    chance = random.Random(0)
+
+    def outcome(answers, guess, score, doubt):
+        return Outcome(Example("", "", "", answers, None), Candidate(guess, 0, 1, 0, score), doubt)
+
+    answerable = []
+    for _ in range(4000):
+        score = chance.random()
+        right = chance.random() < sigmoid(0.5 * log_odds(score) + 1)
+        answerable.append(outcome(("yes",), "yes" if right else "no", score, 0.7 * chance.random()))
+    unanswerable = [outcome((), "no", 0.5, chance.uniform(0.4, 1)) for _ in range(1000)]
+    fitted = calibrate(Decoding(no_answer_threshold=0.5), [answerable + unanswerable])
+    assert (fitted.score_slope, fitted.score_bias) == pytest.approx((0.5, 1), abs=0.1)
+    assert refused_share(answerable, fitted.no_answer_threshold) == pytest.approx(3, abs=0.2)
+    assert fitted.strict_threshold == pytest.approx(0.4, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "bee 1 2\n. . . 0 1\nHive -1 5e-1\nhive 9 9\n",
+        "\ufeff4 2\r\nbee 1 2 \r\n. . . 0 1 \r\n\r\nHive -1 5e-1 \r\n",
+    ],
+)
+def test_glove_files_as_they_come(tmp_path, content):
+    (tmp_path / "v.txt").write_bytes(content.encode())
+    backend, table = read_glove(tmp_path / "v.txt")
+    found = table[backend.encode("BEE hive wasp").ids]
+    np.testing.assert_allclose(found / found[0, 0], [[1, 2], [-1, 0.5], [0, 0]], rtol=1e-6)
+
+
+@pytest.mark.parametrize("line", ["ant 1", "ant 1 2 3", "ant 1 x", "ant 1 nan", "1 2"])
+def test_a_malformed_vector_is_reported_by_its_line(tmp_path, line):
+    (tmp_path / "v.txt").write_text(f"bee 1 2\n\n{line}\n")
+    with pytest.raises(InputError, match="line 3: expected a word and 2"):
+        read_glove(tmp_path / "v.txt")
