@@ -41,7 +41,7 @@ class CudaEngine(EagerEngine):
         with _GPU, sdpa_kernel(_ATTENTION):
             return super().score(windows)
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def warm_up(self) -> None:
         for rows, m, n in product(reversed(ROWS), self.text_lengths, QUESTION_LENGTHS):
             with _GPU, sdpa_kernel(_ATTENTION):

@@ -22,7 +22,8 @@ class EagerEngine(Engine):
         self.device = next(network.parameters()).device.type
         self.batch_size, self.token_budget = (64, 16384) if self.device == "cuda" else (16, 3072)
 
-    @torch.inference_mode()
+    # Not inference mode: after a CUDA graph is captured in it, none can be captured for training.
+    @torch.no_grad()
     def score(self, windows: Sequence[Window]) -> list[WindowScores]:
         scores: dict[Window, WindowScores] = {}
         for batch in self._batches(windows):

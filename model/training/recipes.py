@@ -56,7 +56,8 @@ class Recipe:
     held_out: float = 0.04
     """The share of articles that is kept for validation and calibration."""
     held_out_questions: int = 5000
-    """The most that are asked from each file."""
+    held_out_characters: int = 4_000_000
+    """The most that are asked from each file, and the most text that those may come to."""
     validations: int = 8
     """How many points the F1 curve gets."""
     workers: int = 4
@@ -98,12 +99,13 @@ RECIPES = {
 }
 
 FINE_TUNING: dict[str, Any] = {
-    "minutes": 9.0,
+    "minutes": 8.0,
     "epochs": 4.0,
     "batch_size": 8,
     "frozen": True,
     "cloze": 0.0,
     "reframe": 0.1,
+    "negatives": 0.25,
     "held_out": 0.2,
     "held_out_questions": 500,
     "validations": 0,

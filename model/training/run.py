@@ -71,7 +71,7 @@ def train(
     teacher = load_teacher(sources.teacher, model) if sources.teacher else None
     step = Step(model.network, teacher, recipe, device)
     live = Reader("", model.config, model.tokenizer, EagerEngine(model.network, Cache(0)), Cache())
-    held = [accepted(live, sample(each, recipe.held_out_questions)).examples for each in held]
+    held = [accepted(live, _affordable(examples, recipe)).examples for examples in held]
     if not any(held):
         raise InputError("No held-out question is within the reader's limits.")
     console.print(
@@ -113,6 +113,13 @@ def train(
     draw_curves(history, out)
     checkpoint.path.unlink()
     return config
+
+
+def _affordable(held: list[Example], recipe: Recipe) -> list[Example]:
+    """Each question on a whole paper takes seconds, and scoring must not outlast training."""
+    characters = sum(len(example.context) for example in held)
+    fitting = len(held) * recipe.held_out_characters // max(characters, 1)
+    return sample(held, min(recipe.held_out_questions, max(fitting, 1)))
 
 
 def _digest(recipe: Recipe, sources: Sources, files: dict[str, list[Example]]) -> str:

@@ -136,12 +136,12 @@ def test_a_dropped_markdown_file_is_read_as_markdown(page):
 
 def test_a_long_text_scrolls_to_the_answer_and_redraws_only_around_it(page):
     filler = "It rained, and then it rained some more, as it often does 🐦. " * 1650
-    text = f"{filler}{BEES}\n{filler}"
+    text = f"{filler}The mill was built in 1874.\n{filler}"
     assert len(text) > 200_000
     with page.expect_response("**/answer", timeout=120_000) as response:
-        ask(page, WHERE, text)
+        ask(page, "When was the mill built?", text)
     best = response.value.json()["candidates"][0]
-    assert "Tartu" in best["answer"]
+    assert best["answer"] == "1874"
     assert page.locator("mark").all_text_contents() == [best["answer"]]
     assert page.locator("mark").evaluate(BEFORE_MARK) == best["start"]
     expect(page.locator("mark")).to_be_in_viewport()

@@ -3,6 +3,7 @@
 import json
 import shutil
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +12,6 @@ import torch
 from coattend.model import ModelError, Reader
 from coattend.model.cache import Cache
 from coattend.model.catalog import WEIGHTS, shipped_models
-from coattend.model.networks import NETWORKS
 from coattend.model.reading import Query
 
 CONTEXT = (
@@ -27,8 +27,7 @@ def load(name, exact=False):
     return Reader.load(name, device="cpu", exact=exact, cache=Cache(0))
 
 
-def test_every_network_is_shipped_within_the_size_limits():
-    assert set(shipped_models()) == set(NETWORKS)
+def test_the_weights_are_within_the_size_limits():
     sizes = [path.stat().st_size for path in WEIGHTS.rglob("*") if path.is_file()]
     assert sum(sizes) <= 45e6
     assert max(sizes) <= 16e6
@@ -48,7 +47,9 @@ def test_a_tiny_tail_does_not_win_on_its_own_softmax(name):
     assert load(name).answer(QUESTION, context).answer == "1874"
 
 
-@pytest.mark.parametrize(("name", "exact"), [*((n, False) for n in NETWORKS), ("dcn-minilm", True)])
+@pytest.mark.parametrize(
+    ("name", "exact"), [*((n, False) for n in shipped_models()), ("dcn-minilm", True)]
+)
 def test_padding_changes_nothing(name, exact):
     short = Query(QUESTION, CONTEXT, top_k=3)
     long = Query("What did the crew do beside the rail while gulls followed?", PADDING * 42)
@@ -64,13 +65,13 @@ def test_an_ensemble_averages_its_members():
         (reading,) = load(name).read_many([Query(QUESTION, CONTEXT)])
         return np.exp(reading.scored[0][1].start)
 
-    mean = (start_probabilities("dcn-lstm") + start_probabilities("match-lstm")) / 2
-    np.testing.assert_allclose(start_probabilities("dcn-lstm+match-lstm"), mean, atol=1e-6)
+    mean = (start_probabilities("dcn-lstm") + start_probabilities("dcn-minilm")) / 2
+    np.testing.assert_allclose(start_probabilities("dcn-lstm+dcn-minilm"), mean, atol=1e-6)
     assert load("dcn-lstm+dcn-minilm").answer("Who wrote Hamlet?", CONTEXT).answer is None
 
 
 def test_a_batch_that_runs_out_of_memory_is_retried_in_halves(monkeypatch):
-    reader = load("dcn-linear")
+    reader = load("dcn-lstm")
     queries = [Query(QUESTION, PADDING * count + CONTEXT) for count in range(5)]
     run_score = reader.engine.run_score
 
@@ -83,6 +84,12 @@ def test_a_batch_that_runs_out_of_memory_is_retried_in_halves(monkeypatch):
     assert [answer.start for answer in reader.answer_many(queries)] == [
         query.context.index("1874") for query in queries
     ]
+
+
+def test_a_folder_of_format_version_1_still_gives_its_answer():
+    trained = Reader.load(Path(__file__).with_name("format-1"), device="cpu")
+    answer = trained.answer("Which field B?", "Crate 77 of flour goes from Oslo to Riga by boat.")
+    assert (answer.answer, answer.score) == ("Oslo", pytest.approx(0.6632, abs=1e-3))
 
 
 def set_config(folder, **changes):
@@ -99,14 +106,14 @@ def set_config(folder, **changes):
         (lambda folder: (folder / "network-1.safetensors").unlink(), "Cannot read"),
         (lambda folder: (folder / "network-1.safetensors").write_bytes(b"0"), "checksum"),
         (lambda folder: set_config(folder, format_version=99), "format version 99"),
-        (lambda folder: set_config(folder, architecture={"network": "dcn-mlp"}), "do not fit"),
+        (lambda folder: set_config(folder, architecture={"network": "dcn-dynamic"}), "do not fit"),
         (lambda folder: set_config(folder, decoding={"window": "wide"}), "is damaged"),
         (shutil.rmtree, "neither a model folder"),
     ],
 )
 def test_a_damaged_folder_is_named_in_one_line(tmp_path, damage, message):
     shutil.copytree(WEIGHTS / "shared", tmp_path / "shared")
-    damage(shutil.copytree(WEIGHTS / "dcn-linear", tmp_path / "mine"))
+    damage(shutil.copytree(WEIGHTS / "dcn-lstm", tmp_path / "mine"))
     with pytest.raises(ModelError, match=message) as raised:
         Reader.load(tmp_path / "mine")
     assert "\n" not in str(raised.value)

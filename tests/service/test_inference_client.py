@@ -48,8 +48,10 @@ def test_max_question_len_cuts_the_question(ask, reader):
 def test_max_seq_len_and_doc_stride_shape_the_windows(ask, api):
     def windows(**shape):
         before = metric(api, "coattend_batch_windows_sum")
-        found = ask(BEES["question"], f"{filler(380)}. {BEES['context']}", **shape)
-        assert found.answer == "Tartu"
+        found = ask(
+            "When was the mill built?", f"{filler(380)}. The mill was built in 1874.", **shape
+        )
+        assert found.answer == "1874"
         return metric(api, "coattend_batch_windows_sum") - before
 
     assert windows(max_seq_len=384, doc_stride=128, align_to_words=False) == 1
