@@ -69,5 +69,6 @@ def quantised(reader: Reader, threads: int) -> Reader:
             extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
         )
         engine.network.model = Session(Path(small).read_bytes(), threads)
+    engine.network.uses_types = False  # DistilBERT ignores them
     engine.batch_size = 1
     return reader
