@@ -13,7 +13,7 @@ def train(
         list[Path], Option("--train", help="One or more SQuAD JSON, JSON Lines or CSV files.")
     ],
     out: Annotated[Path, Option(help="The folder for the model. A killed run resumes from it.")],
-    more_data: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
+    more_data: Annotated[list[Path] | None, Argument(hidden=True, metavar="FILE")] = None,
     init: Annotated[str | None, Option(help="A trained model to fine-tune.")] = None,
     teacher: Annotated[str | None, Option(help="A model to distil from.")] = None,
     vectors: Annotated[Path | None, Option(help="GloVe-format vectors, for LSTM readers.")] = None,
