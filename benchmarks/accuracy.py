@@ -21,6 +21,7 @@ from coattend.model.catalog import DEFAULT_MODEL
 from coattend.model.datasets import Example
 from coattend.model.evaluation.metrics import calibration_error
 from coattend.model.evaluation.outcomes import Outcome, ask_all, em_and_f1, refused_share
+from coattend.model.evaluation.summary import scores_and_matches
 from coattend.model.evaluation.variations import among_others, off_topic, sample
 
 TASKS = ["squad1", "squad2", "nq", "off-topic", "off-topic-long", "among-19", "covid"]
@@ -67,8 +68,8 @@ def figures(
     else:
         yield f"{label} % refused", refused_share(outcomes, default)
     if task == "squad1":
-        scores, right = [o.guess.score for o in outcomes], [o.grade()[0] for o in outcomes]
-        yield f"{label} calibration error x 100", 100 * calibration_error(scores, right)
+        error = calibration_error(*scores_and_matches(outcomes))
+        yield f"{label} calibration error x 100", 100 * error
     if task == "among-19":
         alone = questions(data, "squad1", len(outcomes))
         f1 = em_and_f1(outcomes_of(reader, alone, folder / "squad1.jsonl"))["f1"]

@@ -81,9 +81,13 @@ class Reader:
     def read_many(self, queries: Iterable[Query]) -> Iterator[Reading]:
         readings = map(self.start, queries)
         while group := list(islice(readings, _READINGS_AT_ONCE)):
-            while windows := [w for reading in group for w in reading.take(self.engine.batch_size)]:
-                self.score(windows)
+            self.finish(group)
             yield from group
+
+    def finish(self, readings: Sequence[Reading]) -> None:
+        """Scores windows, batched across the readings, until all of them are done."""
+        while windows := [w for reading in readings for w in reading.take(self.engine.batch_size)]:
+            self.score(windows)
 
     def start(self, query: Query) -> Reading:
         """Validates, tokenises and cuts windows. Raises InputError."""

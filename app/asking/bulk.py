@@ -48,9 +48,7 @@ def _context(row: Row) -> str | list[str]:
 
 
 def _finish(reader: "Reader", group: list[tuple[Row, Reading | str]]) -> Iterator[Result]:
-    readings = [reading for _, reading in group if isinstance(reading, Reading)]
-    while windows := [w for reading in readings for w in reading.take(reader.engine.batch_size)]:
-        reader.score(windows)
+    reader.finish([reading for _, reading in group if isinstance(reading, Reading)])
     for row, reading in group:
         try:
             outcome = reading if isinstance(reading, str) else reading.answer()

@@ -3,13 +3,12 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from rich.console import Console
-
+from coattend.app.asking import terminal
 from coattend.model import CoattendError, InputError
 from coattend.model.datasets import Dataset, Example, read_dataset
 
 SKIPPED_SHOWN = 5
-console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+console = terminal.console(stderr=True)
 
 
 def read_labelled(path: Path) -> list[Example]:
