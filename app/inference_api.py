@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from coattend.app.schemas import EXAMPLE, Body, error_docs
 from coattend.app.state import CurrentService
-from coattend.model import InputError
+from coattend.model.errors import InputError, OverlapError
 from coattend.model.reader import SMALLEST_WINDOW, Reader
 from coattend.model.reading import Query
 
@@ -71,10 +71,8 @@ async def question_answering(
     query = await asyncio.to_thread(_query, reader, body.inputs, body.parameters or Parameters())
     try:
         found = await service.scheduler.answer(service.job(name, query))
-    except InputError as error:
-        if str(error).startswith("overlap"):
-            raise InputError(str(error).replace("overlap", "doc_stride", 1)) from None
-        raise
+    except OverlapError as error:
+        raise OverlapError(error.most, error.window, "doc_stride") from None
     answers = [InferenceAnswer.model_validate(c, from_attributes=True) for c in found.candidates]
     if found.answer is None and found.no_answer_score is not None:
         answers.insert(0, InferenceAnswer(answer="", start=0, end=0, score=found.no_answer_score))

@@ -9,7 +9,7 @@ from coattend.model.cache import Cache
 from coattend.model.catalog import DEFAULT_MODEL, model_name
 from coattend.model.config import ModelConfig, widest_overlap
 from coattend.model.engines.engine import Engine
-from coattend.model.errors import InputError
+from coattend.model.errors import InputError, OverlapError
 from coattend.model.limits import Limits
 from coattend.model.loading import load_engine
 from coattend.model.reading import Query, Reading
@@ -122,7 +122,7 @@ class Reader:
             raise InputError(f"window must hold at least {SMALLEST_WINDOW} tokens of text.")
         overlap = min(decoding.overlap, size // 2) if query.overlap is None else query.overlap
         if not 0 <= overlap <= (most := widest_overlap(size)):
-            raise InputError(f"overlap must be from 0 to {most} tokens for a window of {size}.")
+            raise OverlapError(most, size)
         return size, overlap
 
     def _tokenise(self, passage: str) -> Text:
