@@ -2,10 +2,10 @@
 
     python benchmarks/accuracy.py DATA_FOLDER [--model M]... [--task T]... [--sample N]
 
-Answers are kept under --answers, so a stopped run goes on where it was. Use a new folder after
-changing a model.
+Answers are kept under --answers, so a stopped run goes on where it was.
 """
 
+import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -88,7 +88,8 @@ def main(
     rows: dict[str, list[str]] = {}
     for name in model:
         reader = Reader.load(name, threads=threads, exact=exact)
-        variant = f"{reader.device}-{reader.engine.precision}-skim{reader.config.decoding.skim}"
+        digest = hashlib.sha256(repr((reader.config.files, reader.config.decoding)).encode())
+        variant = f"{reader.device}-{reader.engine.precision}-{digest.hexdigest()[:12]}"
         folder = answers / reader.name.replace("/", "--") / variant
         for each in task:
             for label, value in figures(reader, data, each, count, folder):
