@@ -1,5 +1,6 @@
 """Groups training pairs of like length into padded batches."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -43,13 +44,23 @@ def collate(pairs: list[Pair], text_length: int = 0, question_length: int = 0) -
     )
 
 
+def _fixed_shape(pair: Pair, window: int) -> tuple[int, int]:
+    """Few shapes, as each needs a CUDA graph of its own."""
+    if len(pair.question) > SHORT_QUESTION:
+        return window, QUESTION_TOKENS
+    return max(2, -(-len(pair.text) // TEXT_STEP)) * TEXT_STEP, SHORT_QUESTION
+
+
+def _size_class(pair: Pair) -> tuple[int, int]:
+    """Narrow classes, as a CPU pays for every token of padding."""
+    return int(math.log(max(len(pair.text), 32), 1.12)), int(math.log(len(pair.question) + 8, 1.3))
+
+
 def bucketed(pairs: Iterator[Pair], size: int, window: int, fixed_shapes: bool) -> Iterator[Batch]:
     """With `fixed_shapes`, pads each batch to its bucket's bounds, as CUDA graphs need."""
     buckets: dict[tuple[int, int], list[Pair]] = defaultdict(list)
     for pair in pairs:
-        shape = max(2, -(-len(pair.text) // TEXT_STEP)) * TEXT_STEP, SHORT_QUESTION
-        if len(pair.question) > SHORT_QUESTION:
-            shape = window, QUESTION_TOKENS
+        shape = _fixed_shape(pair, window) if fixed_shapes else _size_class(pair)
         buckets[shape].append(pair)
         if len(buckets[shape]) == size:
             yield collate(buckets.pop(shape), *(shape if fixed_shapes else ()))
@@ -58,20 +69,22 @@ def bucketed(pairs: Iterator[Pair], size: int, window: int, fixed_shapes: bool) 
 class _Share(IterableDataset[Any]):
     """One worker's batches, as arrays: they cross between processes faster than tensors do."""
 
-    def __init__(self, pairs: Pairs, seed: int) -> None:
-        self.pairs, self.seed = pairs, seed
+    def __init__(self, pairs: Pairs, done: int, excerpts: bool) -> None:
+        self.pairs, self.done, self.excerpts = pairs, done, excerpts
 
     def __iter__(self) -> Iterator[Any]:
         worker = get_worker_info()
-        drawn = self.pairs.draw(self.seed, *((worker.id, worker.num_workers) if worker else ()))
+        share = (worker.id, worker.num_workers) if worker else ()
+        drawn = self.pairs.draw(self.done, self.excerpts, *share)
         for batch in bucketed(drawn, self.pairs.recipe.batch_size, self.pairs.window, True):
             yield [tensor.numpy() for tensor in batch]
 
 
-def batches(pairs: Pairs, seed: int, device: str) -> Iterator[Batch]:
+def batches(pairs: Pairs, done: int, excerpts: bool, device: str) -> Iterator[Batch]:
     """Without end. A GPU outruns one process, so several make its batches."""
     recipe = pairs.recipe
     if device == "cpu":
-        return bucketed(pairs.draw(seed), recipe.batch_size, pairs.window, False)
-    loader = DataLoader(_Share(pairs, seed), None, num_workers=recipe.workers, collate_fn=list)
+        return bucketed(pairs.draw(done, excerpts), recipe.batch_size, pairs.window, False)
+    shares = _Share(pairs, done, excerpts)
+    loader = DataLoader(shares, None, num_workers=recipe.workers, collate_fn=list)
     return (Batch(*map(torch.from_numpy, arrays)) for arrays in loader)

@@ -1,21 +1,24 @@
 """Draws training pairs: a question, one window of text, and where the answer is."""
 
+import math
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from coattend.model.config import QUESTION_TOKENS
+from coattend.model.datasets import Example
 from coattend.model.errors import InputError
-from coattend.model.text import Ints, Text, Tokenizer
+from coattend.model.text import Ints, Tokenizer
+from coattend.model.training.paragraphs import Paragraph, Span
 from coattend.model.training.questions import cloze, retype
 from coattend.model.training.recipes import Recipe
 from coattend.model.training.split import Files, articles
 
+LOOKALIKES = 40
 REWORDED_WEIGHT = 0.3
 """How much a question that has a paraphrase counts towards learning when to abstain.
 
@@ -27,37 +30,36 @@ Where all unanswerable questions are machine-reworded, original wording alone wo
 class Pair(NamedTuple):
     question: Ints
     text: Ints
-    span: tuple[int, int] | None
+    span: Span | None
     words: int = 0
     answerable_weight: float = 1.0
     """0 where nobody knows whether the text answers."""
 
 
-@dataclass
-class Paragraph:
-    context: str
-    text: Text
-    article: list["Paragraph"]
-
-    def sentence(self, first: int, last: int) -> slice:
-        """The tokens of the sentences that hold the given ones."""
-        stops = np.flatnonzero(self.text.is_stop)
-        ends = [int(i) + 1 for i in stops if self.context[self.text.starts[i]] == "."]
-        low = max((end for end in ends if end <= first), default=0)
-        return slice(low, min((end for end in ends if end > last), default=len(self.text)))
-
-
 class Item(NamedTuple):
     question: str
     paragraph: Paragraph
-    span: tuple[int, int] | None
+    span: Span | None
     answerable_weight: float
+
+
+def _with_matched_paraphrases(file: list[Example]) -> list[Example]:
+    """Beside unanswerable questions, paraphrases offset their wording: one for each is enough."""
+    wanted = Counter(example.context for example in file if not example.answers)
+    kept = []
+    for example in file:
+        if wanted and example.paraphrase_of:
+            if not wanted[example.context]:
+                continue
+            wanted[example.context] -= 1
+        kept.append(example)
+    return kept
 
 
 class Pairs:
     def __init__(self, files: Files, tokenizer: Tokenizer, recipe: Recipe, abstains: bool) -> None:
         self.tokenizer, self.recipe, self.window = tokenizer, recipe, recipe.decoding.window
-        self.chance = random.Random(recipe.seed)
+        self.chance, self.excerpts = random.Random(recipe.seed), False
         article_of = {
             e.context: a for file in files for e, a in zip(file, articles(file), strict=True)
         }
@@ -68,12 +70,14 @@ class Pairs:
                 paragraphs[context] = Paragraph(context, text, members[article_of[context]])
                 paragraphs[context].article.append(paragraphs[context])
         self.paragraphs = list(paragraphs.values())
+        holding = Counter(token for paragraph in self.paragraphs for token in paragraph.tokens)
+        self.rarity = {token: math.log(len(paragraphs) / n) for token, n in holding.items()}
 
         reworded = {example.paraphrase_of for file in files for example in file}
         self.files: list[list[Item]] = []
         for file in files:
             items = []
-            for example in file:
+            for example in _with_matched_paraphrases(file):
                 if paragraph := paragraphs.get(example.context):
                     span = example.span and paragraph.text.covering(*example.span)
                     weight = REWORDED_WEIGHT if example.id in reworded else 1.0
@@ -82,20 +86,26 @@ class Pairs:
             self.files += [items] if items else []
         if not self.files:
             raise InputError("No training question has an answer that this reader can learn.")
+        if recipe.mix and len(recipe.mix) != len(self.files):
+            raise InputError(f"mix needs a share for each of the {len(self.files)} usable files.")
 
     def __len__(self) -> int:
         return sum(map(len, self.files))
 
-    def draw(self, seed: int, worker: int = 0, workers: int = 1) -> Iterator[Pair]:
-        """Without end. Each worker goes through its own share of each file."""
-        self.chance = chance = random.Random(f"{seed} {worker}")
+    def draw(
+        self, done: int = 0, excerpts: bool = False, worker: int = 0, workers: int = 1
+    ) -> Iterator[Pair]:
+        """Without end, from about where `done` pairs left off. Workers share out each file."""
+        self.chance = chance = random.Random(f"{self.recipe.seed} {done} {worker}")
+        self.excerpts = excerpts
+        weights = self.recipe.mix or [len(items) ** self.recipe.balance for items in self.files]
 
-        def cycle(items: list[Item]) -> Iterator[Item]:
-            share = items[worker::workers] or items
-            return (item for _ in count() for item in chance.sample(share, len(share)))
+        def cycle(items: list[Item], weight: float) -> Iterator[Item]:
+            share, order = items[worker::workers] or items, random.Random(self.recipe.seed)
+            endless = (item for _ in count() for item in order.sample(share, len(share)))
+            return islice(endless, int(done * weight / sum(weights) / workers), None)
 
-        cycles = [cycle(items) for items in self.files]
-        weights = [len(items) ** self.recipe.balance for items in self.files]
+        cycles = list(map(cycle, self.files, weights))
         while True:
             if chance.random() < self.recipe.cloze:
                 item = self._cloze()
@@ -115,7 +125,7 @@ class Pairs:
         return Item(question, paragraph, None, 0.0)
 
     def _pair(self, item: Item) -> Pair:
-        text, span = self._frame(item.paragraph, item.span)
+        text, span = self._frame(item.question, item.paragraph, item.span)
         words = (
             item.paragraph.text.opens_word[item.span[0] : item.span[1] + 1].sum()
             if item.span
@@ -123,17 +133,27 @@ class Pairs:
         )
         return Pair(self._question(item), text, span, int(words), item.answerable_weight)
 
-    def _negative(self, item: Item, span: tuple[int, int]) -> Pair | None:
+    def _negative(self, item: Item, span: Span) -> Pair | None:
         """The question with its answer's sentence cut out, or with another text."""
         ids = item.paragraph.text.ids
         if self.chance.random() < 0.2:
             sentence = item.paragraph.sentence(*span)
             text = self._crop(np.delete(ids, sentence, axis=0), None, self.window)[0]
         else:
-            text = self._frame(self._neighbour(item.paragraph), None)[0]
+            text = self._frame(item.question, self._lookalike(item), None)[0]
         if not len(text) or ids[span[0] : span[1] + 1].tobytes() in text.tobytes():
             return None
         return Pair(self._question(item), text, None)
+
+    def _lookalike(self, item: Item) -> Paragraph:
+        """A neighbour, or the likest of many texts: in a long one, that is the part to refuse."""
+        if self.chance.random() < 0.5:
+            return self._neighbour(item.paragraph)
+        asked = set(self.tokenizer(item.question).vocabulary_ids.tolist())
+        return max(
+            self.chance.choices(self.paragraphs, k=LOOKALIKES),
+            key=lambda other: sum(self.rarity[token] for token in asked & other.tokens),
+        )
 
     def _neighbour(self, paragraph: Paragraph) -> Paragraph:
         """From the same article half the time. In a long text, that is another part of it."""
@@ -143,12 +163,14 @@ class Pairs:
         return self.chance.choice(self.paragraphs)
 
     def _frame(
-        self, paragraph: Paragraph, span: tuple[int, int] | None
-    ) -> tuple[Ints, tuple[int, int] | None]:
-        """The paragraph as a reader may meet it: alone, among others, or just one sentence."""
+        self, question: str, paragraph: Paragraph, span: Span | None
+    ) -> tuple[Ints, Span | None]:
+        """The paragraph as a reader may meet it: alone, among others, or just a few sentences."""
         chance, ids, size, shift = self.chance, paragraph.text.ids, self.window, 0
         kind = chance.random()
-        if kind < 0.15 * self.recipe.reframe:
+        if self.excerpts:
+            ids, span = paragraph.excerpt(self.tokenizer(question).vocabulary_ids, span, chance)
+        elif kind < 0.15 * self.recipe.reframe:
             sentence = paragraph.sentence(*(span or [chance.randrange(len(ids))] * 2))
             ids, shift = ids[sentence], -sentence.start
         elif kind < self.recipe.reframe:
@@ -158,9 +180,7 @@ class Pairs:
             size = min(size, chance.randint(size * 3 // 5, size * 7 // 5))
         return self._crop(ids, span and (span[0] + shift, span[1] + shift), size)
 
-    def _crop(
-        self, ids: Ints, span: tuple[int, int] | None, size: int
-    ) -> tuple[Ints, tuple[int, int] | None]:
+    def _crop(self, ids: Ints, span: Span | None, size: int) -> tuple[Ints, Span | None]:
         """A random window that holds the span."""
         if span is None:
             start = self.chance.randint(0, max(0, len(ids) - size))

@@ -30,18 +30,26 @@ class Recipe:
 
     batch_size: int = 32
     learning_rate: float = 3e-3
+    muon: bool = False
+    """Update matrices with Muon, not AdamW. Weights that start at random learn sooner with it."""
     anneal: bool = True
     weight_decay: float = 0.0
     gradient_norm: float = 10.0
+    sampled: bool = True
+    """On a CPU, backpropagate through a sample of the tokens in transformer layers."""
     seed: int = 0
 
     # The mix of data.
     balance: float = 1.0
     """Files are drawn from in proportion to their size to this power."""
+    mix: list[float] | None = None
+    """Each file's share of the questions, in place of `balance`."""
     negatives: float = 0.0
     """The share of questions that are paired with a text that does not answer them."""
     reframe: float = 0.0
     """The share of texts that are put among other paragraphs or cut to one sentence."""
+    excerpt: float = 0.0
+    """The share of the budget, at its start, for which texts are cut to a few sentences."""
     noise: float = 0.0
     """The share of questions that are retyped: typos, bare keywords, no question mark."""
     cloze: float = 0.0
@@ -64,12 +72,12 @@ class Recipe:
     """Processes that make batches for a GPU."""
 
 
-def _recurrent(network: str, width: int = 100, **settings: Any) -> Recipe:
-    return Recipe(Architecture(network, width=width, dropout=0.2), **settings)
+def _recurrent(network: str) -> Recipe:
+    return Recipe(Architecture(network, dropout=0.1), muon=True)
 
 
 _MINILM = Recipe(
-    Architecture("dcn-minilm", dropout=0.1, separate_layers=4, joint_layers=4),
+    Architecture("dcn-minilm", dropout=0.1, separate_layers=4, joint_layers=6),
     Decoding(no_answer_threshold=0.9, skim=8),
     minutes=600.0,
     epochs=3.0,
@@ -93,7 +101,7 @@ RECIPES = {
     "dcn-linear": _recurrent("dcn-linear"),
     "dcn-mlp": _recurrent("dcn-mlp"),
     "dcn-lstm": _recurrent("dcn-lstm"),
-    "dcn-dynamic": _recurrent("dcn-dynamic", width=200),
+    "dcn-dynamic": _recurrent("dcn-dynamic"),
     "match-lstm-linear": _recurrent("match-lstm-linear"),
     "match-lstm": _recurrent("match-lstm"),
 }
@@ -102,6 +110,7 @@ FINE_TUNING: dict[str, Any] = {
     "minutes": 8.0,
     "epochs": 4.0,
     "batch_size": 8,
+    "muon": False,
     "frozen": True,
     "cloze": 0.0,
     "reframe": 0.1,
@@ -112,7 +121,16 @@ FINE_TUNING: dict[str, Any] = {
 }
 """What differs when a run starts from a trained model."""
 
-_SHARES = ("negatives", "reframe", "noise", "cloze", "teacher_weight", "held_out", "dropout")
+_SHARES = (
+    "negatives",
+    "reframe",
+    "excerpt",
+    "noise",
+    "cloze",
+    "teacher_weight",
+    "held_out",
+    "dropout",
+)
 _POSITIVE = ("minutes", "batch_size", "learning_rate", "temperature", "width", "vector_width")
 
 
@@ -150,6 +168,10 @@ def _parse(name: str, text: str, kind: Any) -> object:
         value = float(value)
     if type(value) not in allowed:
         raise InputError(f"{name} must be of type {allowed[0].__name__}, not {text!r}.")
+    if isinstance(value, list) and not all(type(n) in (int, float) and n >= 0 for n in value):
+        raise InputError(f"{name} must be a list of numbers from 0 up, not {text!r}.")
+    if name == "mix" and value and not sum(value):
+        raise InputError("mix must give some file a share above 0.")
     if name in _SHARES and not 0 <= value <= 1:
         raise InputError(f"{name} must be from 0 to 1.")
     if name in _POSITIVE and not value > 0:

@@ -65,7 +65,7 @@ def _from_layers(recipe: Recipe, training: Files, device: str) -> tuple[Model, P
     if not isinstance(base.network, DcnMiniLm):
         raise InputError(f"The base {recipe.base} has no transformer layers to start from.")
     pairs = Pairs(training, base.tokenizer, recipe, abstains=True)
-    drawn = pairs.draw(recipe.seed)
+    drawn = pairs.draw()
     batches = (collate(list(islice(drawn, 8))).to(device) for _ in range(PRUNING_BATCHES))
     kept = recipe.base_layers or list(range(wanted.separate_layers + wanted.joint_layers))
     network = take_layers(base.network.to(device), wanted, kept, batches)
@@ -73,19 +73,21 @@ def _from_layers(recipe: Recipe, training: Files, device: str) -> tuple[Model, P
 
 
 def _from_vectors(recipe: Recipe, path: Path | None) -> Model:
+    inherited = {}
     if path:
         backend, table = read_glove(path)
     else:
         base = load_base(recipe.base)
-        backend, table = (
-            base.tokenizer.backend,
-            base_vectors(base, recipe.architecture.vector_width),
-        )
+        backend, inherited = base.tokenizer.backend, base.network.state_dict()
+        table = base_vectors(base, recipe.architecture.vector_width)
     architecture = replace(
         recipe.architecture, vocabulary_size=len(table), vector_width=table.shape[1]
     )
     network = build_network(architecture)
     network.get_buffer(VECTORS).copy_(table)
+    for name, value in network.state_dict().items():  # the parts that a base reader has too
+        if name in inherited and inherited[name].shape == value.shape:
+            value.copy_(inherited[name])
     tokenizer = Tokenizer(backend, architecture.characters)
     return Model(ModelConfig(architecture, recipe.decoding), tokenizer, network)
 

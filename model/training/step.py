@@ -3,14 +3,16 @@
 from collections.abc import Callable
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from coattend.model.engines.graphs import Graphed
 from coattend.model.networks.dcn_minilm import DcnMiniLm
 from coattend.model.networks.network import Network
 from coattend.model.training.batches import Batch
 from coattend.model.training.losses import imitation_loss, label_loss, teacher_loss
+from coattend.model.training.muon import Muon
 from coattend.model.training.recipes import Recipe
+from coattend.model.training.sampling import sampled_backward
 
 
 def fast_at_bf16(network: Network, device: str) -> bool:
@@ -27,12 +29,15 @@ class Step:
         self.bf16 = fast_at_bf16(network, device)
         self.teacher = teacher and teacher.to(device, torch.bfloat16 if self.bf16 else None).eval()
         self.imitated: list[int] = []
+        self.sampled: list[nn.Module] = []
         if isinstance(network, DcnMiniLm):
             # Words that training never meets would be left behind by those it does.
             network.embeddings.words.requires_grad_(False)
             if recipe.frozen:
                 network.embeddings.requires_grad_(False)
                 network.separate.requires_grad_(False)
+            if recipe.sampled and device == "cpu":  # a CUDA graph cannot hold a sample's shape
+                self.sampled = [network.separate, network.joint]
             if recipe.imitation and isinstance(teacher, DcnMiniLm):
                 kept = recipe.base_layers or range(len(network.separate) + len(network.joint))
                 self.imitated = [i - len(teacher.separate) for i in kept[len(network.separate) :]]
@@ -46,7 +51,8 @@ class Step:
             {"params": [w for w in self.weights if w.ndim == 1], "weight_decay": 0.0},
         ]
         rate = torch.tensor(0.0, device=device)  # a tensor, so that a CUDA graph sees it change
-        self.optimiser = torch.optim.AdamW(groups, rate, fused=True, capturable=device == "cuda")
+        kind = Muon if recipe.muon else torch.optim.AdamW
+        self.optimiser = kind(groups, rate, fused=True, capturable=device == "cuda")
         self.run: Callable[..., dict[str, Tensor]] = self._run
         if device == "cuda":
             torch.set_float32_matmul_precision("high")
@@ -61,7 +67,8 @@ class Step:
 
     def _run(self, *tensors: Tensor) -> dict[str, Tensor]:
         batch, recipe = Batch(*tensors).to(self.device), self.recipe
-        with torch.autocast(self.device, torch.bfloat16, self.bf16, cache_enabled=False):
+        precision = torch.autocast(self.device, torch.bfloat16, self.bf16, cache_enabled=False)
+        with precision, sampled_backward(self.sampled):
             logits = self.network(*batch.inputs)
         loss = labelled = label_loss(logits, batch)
         if self.teacher is not None:

@@ -5,10 +5,12 @@ import sys
 import time
 
 import pytest
+import torch
 from safetensors import safe_open
 
 from coattend.model import InputError, Reader
 from coattend.model.config import ModelConfig
+from coattend.model.loading import open_model
 
 QUICK = ["--set", "base=dcn-lstm", "--set", "width=16", "--set", "batch_size=4", "--device", "cpu"]
 
@@ -40,6 +42,14 @@ def test_a_model_is_replaced_only_when_asked(command, crates, tmp_path):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == first
     command(*arguments, "--set", "epochs=2", "--overwrite")
     assert ModelConfig.read(tmp_path).recipe["epochs"] == 2
+
+
+def test_a_reader_inherits_the_parts_that_it_shares_with_its_base(command, crates, tmp_path):
+    arguments = ["train", "dcn-dynamic", "--train", crates, "--out", tmp_path, "--device", "cpu"]
+    command(*arguments, "--set", "base=dcn-lstm", "--set", "epochs=0")
+    ours, base = (open_model(name).network.state_dict() for name in (tmp_path, "dcn-lstm"))
+    for name in ("encoder.weight_hh_l0", "fusion.backwards.weight_ih_l0", "shared"):
+        torch.testing.assert_close(ours[name], base[name])
 
 
 def test_a_killed_run_resumes_and_no_other_run_takes_its_place(command, crates, tmp_path):
@@ -96,6 +106,8 @@ def test_glove_vectors_of_any_width(command, crates, tmp_path):
         (["dcn-lstm", "--init", "dcn-lstm", "--set", "width=8"], "keeps its model's architecture"),
         (["dcn-minilm", "--set", "window=500"], "window can be at most"),
         (["dcn-minilm", "--set", "overlap=300"], "overlap"),
+        (["dcn-minilm", "--set", "mix=[1,-1]"], "list of numbers"),
+        (["dcn-minilm", "--set", "mix=[0]"], "above 0"),
     ],
 )
 def test_mistakes_are_named_before_any_training(command, crates, tmp_path, arguments, message):

@@ -40,19 +40,23 @@ def test_untitled_texts_are_never_on_both_sides(examples, share):
     assert not {e.context for e in training} & {e.context for e in held}
 
 
-def test_augmented_pairs_still_point_at_their_answers(reader):
+def pairs_of(files, reader, *settings):
+    plain = ["negatives=0", "reframe=0", "noise=0", "cloze=0"]
+    recipe = override(named_recipe("dcn-minilm"), [*plain, *settings])
+    return Pairs(files, reader.tokenizer, recipe, abstains=True)
+
+
+@pytest.mark.parametrize("excerpts", [False, True])
+def test_augmented_pairs_still_point_at_their_answers(reader, excerpts):
     filler = "Rain fell on the harbour all day. "
     examples = []
     for i in range(20):
         before = filler * (i * 3) + "The code is "
         context, span = f"{before}{4400 + i}. {filler * i}", (len(before), len(before) + 4)
         examples.append(Example(str(i), f"code{i}?", context, (str(4400 + i),), span, f"t{i % 4}"))
-    settings = ["window=96", "reframe=0.7", "negatives=0.3", "noise=0", "cloze=0"]
-    pairs = Pairs(
-        [examples], reader.tokenizer, override(named_recipe("dcn-minilm"), settings), True
-    )
+    pairs = pairs_of([examples], reader, "window=96", "reframe=0.7", "negatives=0.3")
     decode = reader.tokenizer.backend.decode
-    drawn = list(islice(pairs.draw(0), 600))
+    drawn = list(islice(pairs.draw(0, excerpts), 600))
     assert 100 < sum(pair.span is None for pair in drawn) < 250
     for pair in drawn:
         answer = str(4400 + int(decode(pair.question).strip("code ?")))
@@ -64,6 +68,39 @@ def test_augmented_pairs_still_point_at_their_answers(reader):
     for batch in islice(bucketed(pairs.draw(1), 8, 96, fixed_shapes=True), 30):
         assert batch.text_ids.shape in {(8, 64), (8, 96)}
         assert (batch.span[:, 1] < batch.text_mask.sum(1)).all()
+
+
+def test_an_excerpt_keeps_the_answer_and_its_rival_and_drops_much_else(reader):
+    filler = "Rain fell on a harbour all day. " * 20
+    rival, fact = "Others keep their bees in Ghent. ", "Dr. J. Nuria keeps her bees in Tartu. "
+    context = filler + rival + filler + fact + filler
+    span = context.index("Tartu"), context.index("Tartu") + 5
+    example = Example("0", "Where does Nuria keep bees?", context, ("Tartu",), span)
+    for pair in islice(pairs_of([[example]], reader).draw(excerpts=True), 20):
+        text = reader.tokenizer.backend.decode(pair.text)
+        assert text.index(rival.lower().strip()) < text.index(fact.lower().strip())
+        assert 48 <= len(pair.text) < 90
+
+
+def test_a_resumed_run_goes_on_with_the_questions_it_has_not_seen(reader, examples):
+    pairs = pairs_of([examples], reader)
+    drawn = [*islice(pairs.draw(), 25), *islice(pairs.draw(25), 35)]
+    assert len({(pair.question.tobytes(), pair.text.tobytes()) for pair in drawn}) == 60
+
+
+def test_mix_sets_each_files_share(reader, examples):
+    unanswerable = [replace(examples[0], answers=(), span=None)]
+    drawn = islice(pairs_of([examples, unanswerable], reader, "mix=[1,3]").draw(), 400)
+    assert sum(pair.span is None for pair in drawn) == pytest.approx(300, abs=30)
+    with pytest.raises(InputError, match="each of the 2"):
+        pairs_of([examples, unanswerable], reader, "mix=[1]")
+
+
+def test_paraphrases_are_thinned_only_beside_unanswerable_questions(reader, examples):
+    paraphrases = [replace(examples[0], id=str(i), paraphrase_of="a") for i in range(5)]
+    unanswerable = [replace(examples[0], answers=(), span=None)] * 2
+    assert len(pairs_of([paraphrases], reader)) == 5
+    assert len(pairs_of([paraphrases + unanswerable], reader)) == 4
 
 
 def test_calibration_recovers_a_known_distortion_and_sets_both_thresholds():
