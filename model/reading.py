@@ -89,9 +89,13 @@ class Reading:
         evidence = [w.scores.evidence for w in self._taken[self._round_start :] if w.scores]
         if len(evidence) == self._round_size:
             self._round_start = len(self._taken)
-            if max(evidence) >= SURE:
+            if max(evidence) >= SURE and not self._abstains(max(evidence)):
                 self._unread.clear()
                 self.tokens_left = 0
+
+    def _abstains(self, evidence: float) -> bool:
+        own, asked = self.decoding.no_answer_threshold, self.query.no_answer_threshold
+        return own is not None and 1 - sigmoid(evidence) > (own if asked is None else asked)
 
     def answer(self) -> Answer:
         query, scored = self.query, self.scored
@@ -101,17 +105,14 @@ class Reading:
             explanation = explain(query.question, best_window, best_scores.attention)
 
         # Only the best window counts, so that weak evidence cannot add up over a long text.
-        threshold, no_answer_score, answerable = self.decoding.no_answer_threshold, None, 1.0
-        abstains = False
-        if threshold is not None:
+        no_answer_score, answerable = None, 1.0
+        if self.decoding.no_answer_threshold is not None:
             answerable = sigmoid(best_scores.evidence)
             no_answer_score = 1 - answerable
-            asked = query.no_answer_threshold
-            abstains = no_answer_score > (threshold if asked is None else asked)
 
         candidates = self._candidates(best_scores, answerable)
         top, rest = candidates[0], (no_answer_score, candidates, self.model, explanation)
-        if abstains:
+        if self._abstains(best_scores.evidence):
             return Answer(None, None, None, None, None, *rest)
         return Answer(top.answer, top.start, top.end, top.passage, top.score, *rest)
 
