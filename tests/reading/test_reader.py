@@ -34,7 +34,7 @@ def filler(sentences):
         ("Where does Ivo live?", "Ivo  lives \t in\r\n  Ghent.", "Ghent"),
         ("Where does Tove live?", "The winner (Tove), aged 9, lives in Bergen.", "Bergen"),
         ("where does nuria keep her bees", FACT, "Tartu"),
-        pytest.param("Were does Nuria kep bees?", FACT, "Tartu", marks=WEAK),
+        ("Were does Nuria kep bees?", FACT, "Tartu"),
         (
             "Who runs the mill?",
             "The mill is run by Zoe\u0308 Andre\u0301.",
@@ -109,15 +109,15 @@ def test_a_question_of_sixty_words_gets_an_answer(reader):
 def test_a_fact_is_found_at_every_position(reader):
     sentences = filler(44)
     for place in range(len(sentences) + 1):
-        context = " ".join([*sentences[:place], MILL, *sentences[place:]])
-        assert reader.answer(WHEN, context).answer == "1874", place
+        context = " ".join([*sentences[:place], FACT, *sentences[place:]])
+        assert reader.answer(ASKED, context).answer == "Tartu", place
 
 
 @pytest.mark.parametrize("place", [0, 333, 600])
 def test_skimming_finds_a_fact_without_reading_everything(reader, place):
-    context = " ".join([*filler(place), MILL, *filler(600 - place)])
-    (reading,) = reader.read_many([Query(WHEN, context)])
-    assert reading.answer().answer == "1874"
+    context = " ".join([*filler(place), FACT, *filler(600 - place)])
+    (reading,) = reader.read_many([Query(ASKED, context)])
+    assert reading.answer().answer == "Tartu"
     assert len(reading.scored) == reader.config.decoding.skim
 
 
@@ -129,6 +129,18 @@ def test_a_long_text_is_read_whole_before_it_goes_unanswered(reader):
     assert len(read) > 2 * reader.config.decoding.skim
     assert (read[0][0], read[-1][1]) == (0, len(context))
     assert all(read[i][1] > read[i + 1][0] for i in range(len(read) - 1))
+
+
+def test_skimming_goes_on_while_the_threshold_asked_for_is_not_met(reader):
+    def windows_read(threshold):
+        reading = reader.start(Query(WHEN, " ".join(filler(600)), no_answer_threshold=threshold))
+        while windows := reading.take(8):
+            for window in windows:
+                even = np.zeros(len(window.text), np.float32)
+                window.scores = WindowScores(even, even, evidence=3.0)
+        return len(reading.scored)
+
+    assert windows_read(0.5) == 8 < 30 < windows_read(0.01)
 
 
 def test_a_tiny_tail_does_not_win(reader):

@@ -12,6 +12,7 @@ import torch
 from coattend.model import ModelError, Reader
 from coattend.model.cache import Cache
 from coattend.model.catalog import WEIGHTS, shipped_models
+from coattend.model.networks import NETWORKS
 from coattend.model.reading import Query
 
 CONTEXT = (
@@ -27,7 +28,8 @@ def load(name, exact=False):
     return Reader.load(name, device="cpu", exact=exact, cache=Cache(0))
 
 
-def test_the_weights_are_within_the_size_limits():
+def test_every_reader_is_shipped_within_the_size_limits():
+    assert set(shipped_models()) == set(NETWORKS)
     sizes = [path.stat().st_size for path in WEIGHTS.rglob("*") if path.is_file()]
     assert sum(sizes) <= 45e6
     assert max(sizes) <= 16e6
