@@ -34,7 +34,7 @@ class Paragraph:
             after_initial = text.ends[stop - 1] - text.starts[stop - 1] == 1
             long_enough = stop - borders[-1] >= SHORTEST_SENTENCE
             if self.context[text.starts[stop]] == "." and long_enough and not after_initial:
-                borders.append(stop + 1)
+                borders.append(int(stop) + 1)
         return np.array([*borders, len(text)], np.int32)
 
     def sentence(self, first: int, last: int) -> slice:

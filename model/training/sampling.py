@@ -35,9 +35,10 @@ class _SampledLinear(torch.autograd.Function):
 @contextmanager
 def sampled_backward(layers: list[nn.Module]) -> Iterator[None]:
     """Applies to what the linear maps of `layers` compute within it."""
+    apply: Any = _SampledLinear.apply
     linears = [part for layer in layers for part in layer.modules() if isinstance(part, nn.Linear)]
     for linear in linears:
-        vars(linear)["forward"] = lambda x, of=linear: _SampledLinear.apply(x, of.weight, of.bias)
+        vars(linear)["forward"] = lambda x, of=linear: apply(x, of.weight, of.bias)
     try:
         yield
     finally:
