@@ -14,14 +14,15 @@ from rich.console import Console
 from coattend.model import Reader
 from coattend.model.config import CONFIG_FILE, ModelConfig
 from coattend.model.evaluation.outcomes import ask_all, em_and_f1
+from coattend.model.training.recipes import RECIPES
 from coattend.model.training.run import resolve_recipe, train
 from coattend.model.training.split import hold_out
 from coattend.model.training.start import Sources
 
-BUDGET = ["epochs=0.37", "excerpt=0.75", "dropout=0", "validations=0"]  # 31,000 examples
+BUDGET = ["epochs=0.45", "excerpt=0.75", "dropout=0", "validations=0"]  # 38,000 examples
 TRAINED = {
     "baseline": [],
-    # The length head has no effect on the rest, so with a fixed cap this is just another seed.
+    # The length head shares only gradient clipping with the rest: capped, it is a second baseline.
     "predicted-length": ["predict_length=true", "seed=1"],
     "weight-decay": ["weight_decay=0.1"],
     "no-annealing": ["anneal=false"],
@@ -30,7 +31,7 @@ TRAINED = {
     "characters": ["characters=12"],
     "bimpm": ["rerank=true"],
 }
-CAP = 15
+CAP = RECIPES["dcn-lstm"].decoding.max_answer_len
 
 
 def main(data: Path, only: list[str] | None = None, out: Path = Path("runs/experiments")) -> None:

@@ -88,8 +88,9 @@ class Tokenizer:
 
     def ids(self, text: str) -> Ints:
         """The ids of a short text: quicker, where offsets are not needed."""
-        if self.characters:
-            return self(text).ids
+        return self(text).ids if self.characters else self.vocabulary_ids(text)
+
+    def vocabulary_ids(self, text: str) -> Ints:
         return np.array(self.backend.encode(text, add_special_tokens=False).ids, np.int32)
 
     def _snap(self, text: str, tokens: Ints) -> Text:

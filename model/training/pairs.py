@@ -4,6 +4,7 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from coattend.model.config import QUESTION_TOKENS
 from coattend.model.datasets import Example
 from coattend.model.errors import InputError
 from coattend.model.text import Ints, Tokenizer
-from coattend.model.training.paragraphs import Paragraph, Span
+from coattend.model.training.paragraphs import Paragraph, TokenSpan
 from coattend.model.training.questions import cloze, retype
 from coattend.model.training.recipes import Recipe
 from coattend.model.training.split import Files, articles
@@ -30,7 +31,7 @@ Where all unanswerable questions are machine-reworded, original wording alone wo
 class Pair(NamedTuple):
     question: Ints
     text: Ints
-    span: Span | None
+    span: TokenSpan | None
     words: int = 0
     answerable_weight: float = 1.0
     """0 where nobody knows whether the text answers."""
@@ -39,7 +40,7 @@ class Pair(NamedTuple):
 class Item(NamedTuple):
     question: str
     paragraph: Paragraph
-    span: Span | None
+    span: TokenSpan | None
     answerable_weight: float
 
 
@@ -70,8 +71,6 @@ class Pairs:
                 paragraphs[context] = Paragraph(context, text, members[article_of[context]])
                 paragraphs[context].article.append(paragraphs[context])
         self.paragraphs = list(paragraphs.values())
-        holding = Counter(token for paragraph in self.paragraphs for token in paragraph.tokens)
-        self.rarity = {token: math.log(len(paragraphs) / n) for token, n in holding.items()}
 
         reworded = {example.paraphrase_of for file in files for example in file}
         self.files: list[list[Item]] = []
@@ -91,6 +90,11 @@ class Pairs:
 
     def __len__(self) -> int:
         return sum(map(len, self.files))
+
+    @cached_property
+    def rarity(self) -> dict[int, float]:
+        holding = Counter(token for paragraph in self.paragraphs for token in paragraph.tokens)
+        return {token: math.log(len(self.paragraphs) / n) for token, n in holding.items()}
 
     def draw(
         self, done: int = 0, excerpts: bool = False, worker: int = 0, workers: int = 1
@@ -133,7 +137,7 @@ class Pairs:
         )
         return Pair(self._question(item), text, span, int(words), item.answerable_weight)
 
-    def _negative(self, item: Item, span: Span) -> Pair | None:
+    def _negative(self, item: Item, span: TokenSpan) -> Pair | None:
         """The question with its answer's sentence cut out, or with another text."""
         ids = item.paragraph.text.ids
         if self.chance.random() < 0.2:
@@ -149,10 +153,13 @@ class Pairs:
         """A neighbour, or the likest of many texts: in a long one, that is the part to refuse."""
         if self.chance.random() < 0.5:
             return self._neighbour(item.paragraph)
-        asked = set(self.tokenizer(item.question).vocabulary_ids.tolist())
+        asked = set(self.tokenizer.vocabulary_ids(item.question).tolist())
         return max(
             self.chance.choices(self.paragraphs, k=LOOKALIKES),
-            key=lambda other: sum(self.rarity[token] for token in asked & other.tokens),
+            key=lambda other: (
+                other is not item.paragraph,
+                sum(self.rarity[token] for token in asked & other.tokens),
+            ),
         )
 
     def _neighbour(self, paragraph: Paragraph) -> Paragraph:
@@ -163,13 +170,13 @@ class Pairs:
         return self.chance.choice(self.paragraphs)
 
     def _frame(
-        self, question: str, paragraph: Paragraph, span: Span | None
-    ) -> tuple[Ints, Span | None]:
+        self, question: str, paragraph: Paragraph, span: TokenSpan | None
+    ) -> tuple[Ints, TokenSpan | None]:
         """The paragraph as a reader may meet it: alone, among others, or just a few sentences."""
         chance, ids, size, shift = self.chance, paragraph.text.ids, self.window, 0
         kind = chance.random()
         if self.excerpts:
-            ids, span = paragraph.excerpt(self.tokenizer(question).vocabulary_ids, span, chance)
+            ids, span = paragraph.excerpt(self.tokenizer.vocabulary_ids(question), span, chance)
         elif kind < 0.15 * self.recipe.reframe:
             sentence = paragraph.sentence(*(span or [chance.randrange(len(ids))] * 2))
             ids, shift = ids[sentence], -sentence.start
@@ -180,7 +187,7 @@ class Pairs:
             size = min(size, chance.randint(size * 3 // 5, size * 7 // 5))
         return self._crop(ids, span and (span[0] + shift, span[1] + shift), size)
 
-    def _crop(self, ids: Ints, span: Span | None, size: int) -> tuple[Ints, Span | None]:
+    def _crop(self, ids: Ints, span: TokenSpan | None, size: int) -> tuple[Ints, TokenSpan | None]:
         """A random window that holds the span."""
         if span is None:
             start = self.chance.randint(0, max(0, len(ids) - size))

@@ -9,7 +9,7 @@ import numpy as np
 
 from coattend.model.text import Ints, Text
 
-Span = tuple[int, int]
+TokenSpan = tuple[int, int]
 SHORTEST_SENTENCE = 6
 """In tokens. Anything shorter is taken for an abbreviation."""
 EXCERPT_TOKENS = (48, 80)
@@ -43,12 +43,9 @@ class Paragraph:
         return slice(int(self.borders[low - 1]), int(self.borders[high]))
 
     def excerpt(
-        self, question: Ints, span: Span | None, chance: random.Random
-    ) -> tuple[Ints, Span | None]:
-        """The answer's sentence and those that are likeliest to be mistaken for it, in order.
-
-        It teaches nearly as much as the whole text, at about half the cost.
-        """
+        self, question: Ints, span: TokenSpan | None, chance: random.Random
+    ) -> tuple[Ints, TokenSpan | None]:
+        """The answer's sentence and those that are likeliest to be mistaken for it, in order."""
         sentences = [slice(*ends) for ends in pairwise(self.borders)]
         matches = self.text.vocabulary_ids[:, None] == np.unique(question)
         holds = np.stack([matches[sentence].any(0) for sentence in sentences])
