@@ -40,7 +40,12 @@ class Architecture:
     # dcn-minilm.
     separate_layers: int = 0
     joint_layers: int = 0
+    focused_layers: int = 0
+    """How many of the last joint layers read only `focus` tokens of the text."""
+    focus: int = 64
     heads: int = 12
+    head_width: int = 0
+    """0 divides `width` among the heads."""
     feed_forward: int = 1536
     coattention: bool = True
     cls_id: int = 101

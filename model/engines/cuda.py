@@ -7,20 +7,18 @@ from itertools import product
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.attention import sdpa_kernel
 
 from coattend.model.cache import Cache
 from coattend.model.config import QUESTION_TOKENS
 from coattend.model.engines.eager import EagerEngine
-from coattend.model.engines.graphs import Graphed
+from coattend.model.engines.graphs import ATTENTION, Graphed
 from coattend.model.networks.network import Network, Tokens
 from coattend.model.text import Ints
 from coattend.model.windows import Window, WindowScores
 
 ROWS = (1, 4, 16, 32, 64)
 QUESTION_LENGTHS = (30, QUESTION_TOKENS)
-# cuDNN's attention builds a plan for each new shape, which takes longer than it ever saves here.
-_ATTENTION = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 # Graphs reuse their buffers, and a capture must not meet another model's work.
 _GPU = threading.Lock()
 
@@ -38,13 +36,13 @@ class CudaEngine(EagerEngine):
         self._score = Graphed(score) if network.static_shapes else score
 
     def score(self, windows: Sequence[Window]) -> list[WindowScores]:
-        with _GPU, sdpa_kernel(_ATTENTION):
+        with _GPU, sdpa_kernel(ATTENTION):
             return super().score(windows)
 
     @torch.no_grad()
     def warm_up(self) -> None:
         for rows, m, n in product(reversed(ROWS), self.text_lengths, QUESTION_LENGTHS):
-            with _GPU, sdpa_kernel(_ATTENTION):
+            with _GPU, sdpa_kernel(ATTENTION):
                 text = self.pad_text([np.ones((m, *self.token_shape), np.int32)] * rows)
                 question = self.pad_question([np.ones((n, *self.token_shape), np.int32)] * rows)
                 self.run_score(self.run_encode(*text)["encoded"], *text, *question)

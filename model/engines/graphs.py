@@ -4,8 +4,11 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor
+from torch.nn.attention import SDPBackend
 
 Outputs = dict[str, Tensor]
+ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+"""All but cuDNN's, which builds a plan for each new shape before it can run."""
 
 
 class Graphed:

@@ -60,12 +60,11 @@ class Int8Engine(Engine):
         in_question[0, :-1, 0] = (ids[:, None] == asked).any(1)
         text = self._encode(ids, self.text_places)
         inputs = {"question": question, "text": text, "in_question": in_question}
-        *attention, (logits,) = self.joint.run(None, inputs)
+        *attention, (spans,), null = self.joint.run(None, inputs)
 
-        spans = logits[len(asked) + 2 : -1, :2]
         totals = np.logaddexp.reduce(spans)
         start, end = (spans - totals).T
-        scores = WindowScores(start, end, float(totals.sum() - logits[0, 2]))
+        scores = WindowScores(start, end, float(totals.sum() - null.item()))
         if window.explain:
             scores.attention = attention[0][0, 1:-1, :-1].copy()
         return scores

@@ -14,7 +14,8 @@ from torch import Tensor, nn
 
 from coattend.model.folder import quantise
 from coattend.model.networks.dcn_minilm import DcnMiniLm
-from coattend.model.networks.transformer import NORM_EPSILON, TransformerLayer
+from coattend.model.networks.focus import HEAT, REACH, nearness
+from coattend.model.networks.transformer import NORM_EPSILON, POSITIONS, TransformerLayer
 
 WEIGHT_LEVELS = 63
 """Without VNNI, x86 adds pairs of 8-bit products in 16 bits. 7-bit weights cannot overflow that."""
@@ -47,6 +48,14 @@ class Graph:
         weight, scale = quantise(layer.weight, WEIGHT_LEVELS)
         bias: list[str | Tensor] = [] if layer.bias is None else ["", layer.bias]
         return self.op("DynamicQuantizeMatMul", states, weight.T, scale, *bias)
+
+    def head(self, states: str, layer: nn.Linear) -> str:
+        """A linear map in float32."""
+        return self.op("Add", self.op("MatMul", states, layer.weight.T), layer.bias)
+
+    def tokens(self, states: str, start: str | int, end: str | int) -> str:
+        ends = (torch.tensor([at]) if isinstance(at, int) else at for at in (start, end))
+        return self.op("Slice", states, *ends, torch.tensor([1]))
 
     def norm(self, states: str, norm: nn.LayerNorm) -> str:
         return self.op("LayerNormalization", states, norm.weight, norm.bias, epsilon=NORM_EPSILON)
@@ -89,7 +98,7 @@ def separate_graph(network: DcnMiniLm) -> bytes:
 
 
 def joint_graph(network: DcnMiniLm) -> bytes:
-    """From both encodings to start, end and null logits at every position, and the attention."""
+    """From both encodings to the attention, start and end logits [1, m, 2], and the null logit."""
     graph = Graph()
     text, outputs = "text", {}
     if network.architecture.coattention:
@@ -106,8 +115,32 @@ def joint_graph(network: DcnMiniLm) -> bytes:
         text, outputs["attention"] = graph.op("Add", text, mix), over_text
     if network.architecture.mark_shared:
         text = graph.op("Add", text, graph.op("Mul", "in_question", network.shared))
-    states = graph.layers(graph.op("Concat", "question", text, axis=1), network.joint)
-    weight = torch.cat([network.span.weight, network.null.weight])
-    bias = torch.cat([network.span.bias, network.null.bias])
-    outputs["logits"] = graph.op("Add", graph.op("MatMul", states, weight.T), bias)
+    states = graph.op("Concat", "question", text, axis=1)
+    states = graph.layers(states, network.joint[: network.full_layers])
+    first = graph.op("Shape", "question", start=1, end=2)
+    if network.architecture.focused_layers:
+        states, spans = _focused(graph, network, states, first)
+    else:
+        spans = graph.head(graph.tokens(states, first, -1), network.span)
+    outputs |= {"spans": spans, "null": graph.head(graph.tokens(states, 0, 1), network.null)}
     return graph.serialise(["question", "text", "in_question"], outputs)
+
+
+def _focused(graph: Graph, network: DcnMiniLm, states: str, first: str) -> tuple[str, str]:
+    """The last layer's states, and the span logits of the whole text, which begins at `first`."""
+    text = graph.tokens(states, first, -1)
+    rough = graph.head(text, network.rough_span)  # [1, m, 2]
+    softened = graph.op("Div", graph.op("Transpose", rough, perm=[0, 2, 1]), torch.tensor(HEAT))
+    kernel = nearness().expand(1, 2, -1)
+    interest = graph.op("Conv", graph.op("Softmax", softened), kernel, pads=[REACH, REACH])
+    length = graph.op("Shape", text, start=1, end=2)
+    count = graph.op("Min", length, torch.tensor([network.architecture.focus]))
+    kept = graph.op("Reshape", graph.many(2, "TopK", interest, count)[1], torch.tensor([-1]))
+    picked = graph.op("Gather", text, kept, axis=1)
+    states = graph.op("Concat", graph.tokens(states, 0, first), picked, axis=1)
+    states = graph.layers(states, network.joint[network.full_layers :])
+    fine = graph.head(graph.tokens(states, first, POSITIONS), network.span)
+    places = graph.op("Reshape", kept, torch.tensor([1, -1, 1]))
+    places = graph.op("Concat", places, places, axis=2)
+    rough = graph.op("LogSoftmax", rough, axis=1)
+    return states, graph.op("ScatterElements", rough, places, fine, axis=1)

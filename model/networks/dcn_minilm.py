@@ -1,7 +1,7 @@
 """The DCN with pretrained transformer layers in place of its LSTMs.
 
 Separate layers encode text and question apart, coattention joins them, and joint layers read
-both together.
+both together. After a rough guess, the last of them read only the words around it.
 """
 
 import torch
@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from coattend.model.config import QUESTION_TOKENS, Architecture
 from coattend.model.networks.coattention import Coattention
+from coattend.model.networks.focus import focus, pick
 from coattend.model.networks.network import Logits, Network, Tokens, in_question, span_logits
 from coattend.model.networks.transformer import Embeddings, TransformerLayer
 
@@ -36,6 +37,9 @@ class DcnMiniLm(Network):
             self.coattention = Coattention(width, scale=1 / 8)
             self.mix = nn.Linear(2 * width, width, bias=False)
             nn.init.zeros_(self.mix.weight)
+        self.full_layers = architecture.joint_layers - architecture.focused_layers
+        if architecture.focused_layers:
+            self.rough_span = nn.Linear(width, 2)
         self.span = nn.Linear(width, 2)
         self.null = nn.Linear(width, 1)
 
@@ -59,13 +63,34 @@ class DcnMiniLm(Network):
                 encoded + functional.pad(in_question(text, question), (0, 0, 0, 1)) * self.shared
             )
 
-        states = [torch.cat([asked, encoded], 1)]
-        mask = torch.cat([question_mask, text_mask], 1)
-        for layer in self.joint:
-            states.append(layer(states[-1], mask))
-        start, end = span_logits(self.span(states[-1][:, asked.shape[1] : -1]), text.mask)
-        null = self.null(states[-1][:, 0])[:, 0].float()
-        return Logits(start, end, null, attention, states=states[1:])
+        mask, first = torch.cat([question_mask, text_mask], 1), asked.shape[1]
+        states = self._joint(slice(self.full_layers), torch.cat([asked, encoded], 1), mask)
+        if self.architecture.focused_layers:
+            logits = self._focused(states[-1], mask, text.mask, first)
+        else:
+            logits = Logits(*span_logits(self.span(states[-1][:, first:-1]), text.mask))
+        logits.states, logits.attention = states[1:] + logits.states, attention
+        logits.null = self.null(logits.states[-1][:, 0])[:, 0].float()
+        return logits
+
+    def _focused(self, states: Tensor, mask: Tensor, text_mask: Tensor, first: int) -> Logits:
+        """The text begins at `first`. Its tokens outside the focus keep their rough scores."""
+        rough = span_logits(self.rough_span(states[:, first:-1]), text_mask)
+        kept = focus(*rough, text_mask, self.architecture.focus)  # [B, k]
+        question = torch.arange(first, device=kept.device).expand(len(kept), -1)
+        places = torch.cat([question, first + kept], 1)
+        layers = slice(self.full_layers, None)
+        later = self._joint(layers, pick(states, places), mask.gather(1, places))[1:]
+        fine = span_logits(self.span(later[-1][:, first:]), text_mask.gather(1, kept))
+        start, end = (rough[i].log_softmax(1).scatter(1, kept, fine[i]) for i in (0, 1))
+        return Logits(start, end, earlier=[rough], states=later, focus=places)
+
+    def _joint(self, layers: slice, states: Tensor, mask: Tensor) -> list[Tensor]:
+        """The input, then each layer's output."""
+        outputs = [states]
+        for layer in self.joint[layers]:
+            outputs.append(layer(outputs[-1], mask))
+        return outputs
 
     def _closed(self, tokens: Tokens) -> Tokens:
         """Puts [SEP] after each row's last token."""

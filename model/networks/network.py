@@ -52,9 +52,11 @@ class Logits:
     length: Tensor | None = None  # [B, longest], over answer lengths from 1 word up
     reranking: Reranking | None = None
     earlier: list[tuple[Tensor, Tensor]] = field(default_factory=list)
-    """An iterative decoder's start and end in the rounds before its last."""
+    """Start and end in the guesses before the last, for a network that makes several."""
     states: list[Tensor] = field(default_factory=list)
     """The joint layers' outputs, for a student to imitate."""
+    focus: Tensor | None = None
+    """[B, n + 2 + k]: the places in the first of those that the focused layers went on with."""
 
     @property
     def evidence(self) -> Tensor:

@@ -31,8 +31,9 @@ class TransformerLayer(nn.Module):
         super().__init__()
         width = architecture.width
         self.heads = architecture.heads
-        self.query_key_value = nn.Linear(width, 3 * width)
-        self.attention_output = nn.Linear(width, width)
+        attended = architecture.heads * architecture.head_width or width
+        self.query_key_value = nn.Linear(width, 3 * attended)
+        self.attention_output = nn.Linear(attended, width)
         self.attention_norm = nn.LayerNorm(width, NORM_EPSILON)
         self.expand = nn.Linear(width, architecture.feed_forward)
         self.contract = nn.Linear(architecture.feed_forward, width)

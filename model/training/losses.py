@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from coattend.model.networks.focus import pick
 from coattend.model.networks.network import Logits
 from coattend.model.training.batches import Batch
 from coattend.model.training.recipes import Recipe
@@ -28,9 +29,11 @@ def label_loss(logits: Logits, batch: Batch) -> Tensor:
 
 def teacher_loss(student: Logits, teacher: Logits, batch: Batch, recipe: Recipe) -> Tensor:
     heat = recipe.temperature
-    loss = (
-        _diverge(student.start, teacher.start, heat) + _diverge(student.end, teacher.end, heat)
-    ) / 2
+    gaps = [
+        _diverge(start, teacher.start, heat) + _diverge(end, teacher.end, heat)
+        for start, end in [*student.earlier, (student.start, student.end)]
+    ]
+    loss = torch.stack(gaps).mean(0) / 2
     if teacher.null is not None:
         # Where the text doesn't say, the teacher's best guess still teaches something.
         loss = loss * (0.3 + 0.7 * teacher.evidence.sigmoid())
@@ -44,11 +47,14 @@ def imitation_loss(student: Logits, teacher: Logits, batch: Batch, layers: list[
     """Each joint layer's distance from the teacher's layer that it started as."""
     sides = functional.pad(batch.question_mask, (2, 0), value=True), batch.text_mask
     real = functional.pad(torch.cat(sides, 1), (0, 1))
-    gaps = [
-        1 - functional.cosine_similarity(states.float(), teacher.states[layer].float(), dim=2)
-        for states, layer in zip(student.states, layers, strict=True)
-    ]
-    return (torch.stack(gaps).mean(0) * real).sum() / real.sum()
+    gaps = []
+    for states, layer in zip(student.states, layers, strict=False):
+        target, counted = teacher.states[layer], real
+        if student.focus is not None and states.shape != target.shape:
+            target, counted = pick(target, student.focus), real.gather(1, student.focus)
+        gap = 1 - functional.cosine_similarity(states.float(), target.float(), dim=2)
+        gaps.append((gap * counted).sum() / counted.sum())
+    return torch.stack(gaps).mean()
 
 
 def _entropy(logits: Tensor, target: Tensor) -> Tensor:

@@ -18,6 +18,7 @@ from coattend.model.training.paragraphs import Paragraph, TokenSpan
 from coattend.model.training.questions import cloze, retype
 from coattend.model.training.recipes import Recipe
 from coattend.model.training.split import Files, articles
+from coattend.model.training.swaps import Swaps
 
 LOOKALIKES = 40
 REWORDED_WEIGHT = 0.3
@@ -61,6 +62,7 @@ class Pairs:
     def __init__(self, files: Files, tokenizer: Tokenizer, recipe: Recipe, abstains: bool) -> None:
         self.tokenizer, self.recipe, self.window = tokenizer, recipe, recipe.decoding.window
         self.chance, self.excerpts = random.Random(recipe.seed), False
+        self.swaps: Swaps | None = None
         article_of = {
             e.context: a for file in files for e, a in zip(file, articles(file), strict=True)
         }
@@ -117,9 +119,15 @@ class Pairs:
                 item = next(chance.choices(cycles, weights)[0])
                 if item.span and chance.random() < self.recipe.negatives:
                     if negative := self._negative(item, item.span):
-                        yield negative
+                        yield self._swapped(negative)
                     continue
-            yield self._pair(item)
+            yield self._swapped(self._pair(item))
+
+    def _swapped(self, pair: Pair) -> Pair:
+        if self.swaps is None or self.chance.random() >= self.recipe.swap:
+            return pair
+        question, text = self.swaps(pair.question, pair.text, self.chance)
+        return pair._replace(question=question, text=text)
 
     def _cloze(self) -> Item:
         paragraph = self.chance.choice(self.paragraphs)

@@ -1,24 +1,19 @@
-"""Builds dcn-minilm from a pretrained BERT-style encoder, or from a larger dcn-minilm."""
+"""Opens a pretrained BERT-style encoder as a dcn-minilm to start from."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 import safetensors.torch
 import tokenizers
 import torch
 from tokenizers import Regex, normalizers, pre_tokenizers
-from torch import Tensor
 
 from coattend.model.catalog import find_folder
 from coattend.model.config import Architecture, Decoding, ModelConfig
-from coattend.model.errors import InputError, ModelError
+from coattend.model.errors import ModelError
 from coattend.model.folder import Model, load_model
 from coattend.model.networks.dcn_minilm import DcnMiniLm
 from coattend.model.text import Tokenizer
-from coattend.model.training.batches import Batch
-from coattend.model.training.losses import label_loss
 
 _EMBEDDINGS = {
     "words": "word_embeddings.weight",
@@ -93,49 +88,3 @@ def load_base(base: str) -> Model:
     network = DcnMiniLm(architecture)
     network.load_state_dict(state, strict=False)
     return Model(ModelConfig(architecture, Decoding()), Tokenizer(backend), network.eval())
-
-
-def take_layers(
-    base: DcnMiniLm, wanted: Architecture, kept: list[int], batches: Iterable[Batch]
-) -> DcnMiniLm:
-    """A network of the base's layers `kept`, each cut to its most useful feed-forward units."""
-    layers = [*base.separate, *base.joint]
-    names = [f"separate.{i}" for i in range(wanted.separate_layers)]
-    names += [f"joint.{i}" for i in range(wanted.joint_layers)]
-    if len(kept) != len(names) or not set(kept) <= set(range(len(layers))):
-        raise InputError(f"base_layers must name {len(names)} of the base's {len(layers)} layers.")
-    architecture = replace(
-        base.architecture,
-        **{
-            name: getattr(wanted, name)
-            for name in ("separate_layers", "joint_layers", "coattention", "mark_shared", "dropout")
-        },
-        feed_forward=min(wanted.feed_forward, base.architecture.feed_forward),
-    )
-    narrower = architecture.feed_forward < base.architecture.feed_forward
-    usefulness = _usefulness(base, batches) if narrower else None
-
-    state = {k: v for k, v in base.state_dict().items() if not k.startswith(("separate", "joint"))}
-    for name, index in zip(names, kept, strict=True):
-        layer = layers[index].state_dict()
-        if usefulness is not None:
-            units = usefulness[index].topk(architecture.feed_forward).indices
-            layer |= {key: layer[key][units] for key in ("expand.weight", "expand.bias")}
-            layer["contract.weight"] = layer["contract.weight"][:, units]
-        state |= {f"{name}.{key}": value for key, value in layer.items()}
-    network = DcnMiniLm(architecture)
-    network.load_state_dict(state, strict=False)
-    return network
-
-
-def _usefulness(network: DcnMiniLm, batches: Iterable[Batch]) -> Tensor:
-    """[layers, units]: how far the loss would move without each unit, to first order."""
-    weights = [
-        layer.get_parameter("contract.weight") for layer in (*network.separate, *network.joint)
-    ]
-    moves = []
-    for batch in batches:
-        gradients = torch.autograd.grad(label_loss(network(*batch.inputs), batch), weights)
-        pairs = zip(weights, gradients, strict=True)
-        moves.append(torch.stack([(w.detach() * gradient).sum(0).abs() for w, gradient in pairs]))
-    return torch.stack(moves).sum(0)

@@ -52,6 +52,8 @@ class Recipe:
     """The share of the budget, at its start, for which texts are cut to a few sentences."""
     noise: float = 0.0
     """The share of questions that are retyped: typos, bare keywords, no question mark."""
+    swap: float = 0.0
+    """The share of pairs in which some words are swapped for similar ones."""
     cloze: float = 0.0
     """The share of questions made from the text's own sentences, for the teacher to answer."""
 
@@ -113,6 +115,7 @@ FINE_TUNING: dict[str, Any] = {
     "muon": False,
     "frozen": True,
     "cloze": 0.0,
+    "swap": 0.0,
     "reframe": 0.1,
     "negatives": 0.25,
     "held_out": 0.2,
@@ -126,12 +129,23 @@ _SHARES = (
     "reframe",
     "excerpt",
     "noise",
+    "swap",
     "cloze",
     "teacher_weight",
     "held_out",
     "dropout",
 )
-_POSITIVE = ("minutes", "batch_size", "learning_rate", "temperature", "width", "vector_width")
+_POSITIVE = (
+    "minutes",
+    "batch_size",
+    "learning_rate",
+    "temperature",
+    "width",
+    "vector_width",
+    "heads",
+    "focus",
+    "feed_forward",
+)
 
 
 def named_recipe(name: str, fine_tuning: bool = False) -> Recipe:

@@ -33,8 +33,9 @@ from coattend.model.training.curves import draw_curves
 from coattend.model.training.loop import fit
 from coattend.model.training.recipes import Recipe, named_recipe, override
 from coattend.model.training.split import Files, hold_out
-from coattend.model.training.start import Sources, load_teacher, starting_point
+from coattend.model.training.start import Sources, starting_point
 from coattend.model.training.step import Step
+from coattend.model.training.teachers import load_teacher
 
 CURVE_QUESTIONS = 500
 
@@ -68,7 +69,7 @@ def train(
     training, held = hold_out(list(files.values()), recipe.held_out)
     torch.manual_seed(recipe.seed)
     model, pairs = starting_point(recipe, sources, training, device)
-    teacher = load_teacher(sources.teacher, model) if sources.teacher else None
+    teacher = load_teacher(sources.teacher, model.tokenizer) if sources.teacher else None
     step = Step(model.network, teacher, recipe, device)
     live = Reader("", model.config, model.tokenizer, EagerEngine(model.network, Cache(0)), Cache())
     held = [accepted(live, _affordable(examples, recipe)).examples for examples in held]

@@ -10,14 +10,15 @@ from coattend.model.folder import VECTORS, Model
 from coattend.model.loading import open_model
 from coattend.model.networks import build_network
 from coattend.model.networks.dcn_minilm import TEXT_POSITION, DcnMiniLm
-from coattend.model.networks.network import Network
 from coattend.model.networks.transformer import POSITIONS
 from coattend.model.text import Tokenizer
 from coattend.model.training.batches import collate
 from coattend.model.training.pairs import Pairs
-from coattend.model.training.pretrained import load_base, take_layers
+from coattend.model.training.pretrained import load_base
+from coattend.model.training.pruning import take_layers
 from coattend.model.training.recipes import Recipe
 from coattend.model.training.split import Files
+from coattend.model.training.swaps import Swaps
 from coattend.model.training.vectors import base_vectors, read_glove
 
 PRUNING_BATCHES = 64
@@ -40,13 +41,21 @@ def starting_point(
         raise InputError("--vectors is for an LSTM reader that is trained from the start.")
     if transformer and recipe.decoding.window > (most := POSITIONS - TEXT_POSITION - 1):
         raise InputError(f"window can be at most {most} for dcn-minilm.")
-    if sources.init:
-        model = _continued(recipe, open_model(sources.init))
-    elif transformer:
-        return _from_layers(recipe, training, device)
+    if recipe.swap and not transformer:
+        raise InputError("swap is for dcn-minilm.")
+    if transformer and not sources.init:
+        model, pairs = _from_layers(recipe, training, device)
     else:
-        model = _from_vectors(recipe, sources.vectors)
-    return model, Pairs(training, model.tokenizer, recipe, model.network.abstains)
+        model = (
+            _continued(recipe, open_model(sources.init))
+            if sources.init
+            else _from_vectors(recipe, sources.vectors)
+        )
+        pairs = Pairs(training, model.tokenizer, recipe, model.network.abstains)
+    if recipe.swap:
+        words = model.network.get_parameter("embeddings.words").to(device)
+        pairs.swaps = Swaps(words, model.tokenizer, pairs.rarity)
+    return model, pairs
 
 
 def _continued(recipe: Recipe, trained: Model) -> Model:
@@ -66,7 +75,8 @@ def _from_layers(recipe: Recipe, training: Files, device: str) -> tuple[Model, P
         raise InputError(f"The base {recipe.base} has no transformer layers to start from.")
     pairs = Pairs(training, base.tokenizer, recipe, abstains=True)
     drawn = pairs.draw()
-    batches = (collate(list(islice(drawn, 8))).to(device) for _ in range(PRUNING_BATCHES))
+    size = 8 if device == "cpu" else 32
+    batches = (collate(list(islice(drawn, size))).to(device) for _ in range(PRUNING_BATCHES))
     kept = recipe.base_layers or list(range(wanted.separate_layers + wanted.joint_layers))
     network = take_layers(base.network.to(device), wanted, kept, batches)
     return Model(ModelConfig(network.architecture, recipe.decoding), base.tokenizer, network), pairs
@@ -90,14 +100,3 @@ def _from_vectors(recipe: Recipe, path: Path | None) -> Model:
             value.copy_(inherited[name])
     tokenizer = Tokenizer(backend, architecture.characters)
     return Model(ModelConfig(architecture, recipe.decoding), tokenizer, network)
-
-
-def load_teacher(name: str, student: Model) -> Network:
-    teacher = open_model(name)
-    ours, theirs = student.tokenizer, teacher.tokenizer
-    if (
-        ours.backend.get_vocab() != theirs.backend.get_vocab()
-        or ours.characters != theirs.characters
-    ):
-        raise InputError(f"The teacher {name} must have the same vocabulary as its student.")
-    return teacher.network

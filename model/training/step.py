@@ -1,11 +1,13 @@
 """One optimisation step."""
 
 from collections.abc import Callable
+from itertools import takewhile
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import sdpa_kernel
 
-from coattend.model.engines.graphs import Graphed
+from coattend.model.engines.graphs import ATTENTION, Graphed
 from coattend.model.networks.dcn_minilm import DcnMiniLm
 from coattend.model.networks.network import Network
 from coattend.model.training.batches import Batch
@@ -13,6 +15,7 @@ from coattend.model.training.losses import imitation_loss, label_loss, teacher_l
 from coattend.model.training.muon import Muon
 from coattend.model.training.recipes import Recipe
 from coattend.model.training.sampling import sampled_backward
+from coattend.model.training.teachers import Teacher
 
 
 def fast_at_bf16(network: Network, device: str) -> bool:
@@ -23,7 +26,7 @@ def fast_at_bf16(network: Network, device: str) -> bool:
 
 class Step:
     def __init__(
-        self, network: Network, teacher: Network | None, recipe: Recipe, device: str
+        self, network: Network, teacher: Teacher | None, recipe: Recipe, device: str
     ) -> None:
         self.network, self.recipe, self.device = network.to(device), recipe, device
         self.bf16 = fast_at_bf16(network, device)
@@ -38,9 +41,10 @@ class Step:
                 network.separate.requires_grad_(False)
             if recipe.sampled and device == "cpu":  # a CUDA graph cannot hold a sample's shape
                 self.sampled = [network.separate, network.joint]
-            if recipe.imitation and isinstance(teacher, DcnMiniLm):
+            if recipe.imitation and teacher and isinstance(model := teacher.members[0], DcnMiniLm):
                 kept = recipe.base_layers or range(len(network.separate) + len(network.joint))
-                self.imitated = [i - len(teacher.separate) for i in kept[len(network.separate) :]]
+                joint = [i - len(model.separate) for i in kept[len(network.separate) :]]
+                self.imitated = list(takewhile(lambda i: i < model.full_layers, joint))
 
         self.weights = [weight for weight in network.parameters() if weight.requires_grad]
         groups = [
@@ -63,7 +67,8 @@ class Step:
         """Returns the loss against the labels, without waiting for the device."""
         for group in self.optimiser.param_groups:
             group["lr"].fill_(rate)
-        return self.run(*batch)["loss"].clone()
+        with sdpa_kernel(ATTENTION):
+            return self.run(*batch)["loss"].clone()
 
     def _run(self, *tensors: Tensor) -> dict[str, Tensor]:
         batch, recipe = Batch(*tensors).to(self.device), self.recipe
@@ -72,8 +77,7 @@ class Step:
             logits = self.network(*batch.inputs)
         loss = labelled = label_loss(logits, batch)
         if self.teacher is not None:
-            with torch.no_grad():
-                taught = self.teacher(*batch.inputs)
+            taught = self.teacher(*batch.inputs)
             loss = labelled.lerp(teacher_loss(logits, taught, batch, recipe), recipe.teacher_weight)
             if self.imitated:
                 loss = loss + recipe.imitation * imitation_loss(

@@ -2,24 +2,32 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
 from coattend.model import Reader
+from coattend.model.cache import Cache
+from coattend.model.engines.eager import EagerEngine
+from coattend.model.engines.int8 import Int8Engine
 from coattend.model.evaluation.outcomes import ask_all, em_and_f1
 from coattend.model.folder import load_model, save_model
 from coattend.model.networks import NETWORKS
+from coattend.model.networks.focus import focus
 from coattend.model.networks.network import Tokens
 from coattend.model.training.batches import collate
 from coattend.model.training.losses import imitation_loss
-from coattend.model.training.pretrained import take_layers
+from coattend.model.training.pruning import take_layers
 from coattend.model.training.recipes import named_recipe, override
 from coattend.model.training.start import Sources, starting_point
 from coattend.model.training.step import Step
+from coattend.model.training.teachers import load_teacher
+from coattend.model.windows import Window
 
 SMALL_LSTM = ["base=dcn-lstm", "width=32", "learning_rate=0.01"]
-SMALL_MINILM = ["base=dcn-minilm", "separate_layers=1", "joint_layers=1"]
-PLAIN = ["dropout=0", "negatives=0", "reframe=0", "noise=0", "cloze=0"]
+SMALL_MINILM = ["base=dcn-minilm", "separate_layers=1", "joint_layers=1", "focused_layers=0"]
+FOCUSED = ["joint_layers=2", "focused_layers=1", "focus=8", "base_layers=[0,4,5]"]
+PLAIN = ["dropout=0", "negatives=0", "reframe=0", "noise=0", "cloze=0", "swap=0"]
 PARTS = ["characters=8", "predict_length=true", "rerank=true"]
 
 
@@ -30,7 +38,10 @@ def start(name, examples, extra=()):
     return recipe, *starting_point(recipe, Sources(), [examples], "cpu")
 
 
-@pytest.mark.parametrize(("name", "extra"), [*((n, []) for n in NETWORKS), ("dcn-linear", PARTS)])
+@pytest.mark.parametrize(
+    ("name", "extra"),
+    [*((n, []) for n in NETWORKS), ("dcn-linear", PARTS), ("dcn-minilm", FOCUSED)],
+)
 def test_overfits_then_survives_save_and_load(name, extra, examples, tmp_path):
     tiny = examples[:6]
     recipe, model, pairs = start(name, tiny, extra)
@@ -52,7 +63,7 @@ def test_overfits_then_survives_save_and_load(name, extra, examples, tmp_path):
 
 @pytest.mark.parametrize("name", NETWORKS)
 def test_a_padded_batch_scores_each_row_as_if_alone(name, examples):
-    _, model, _ = start(name, examples[:2], [] if name == "dcn-minilm" else PARTS)
+    _, model, _ = start(name, examples[:2], FOCUSED if name == "dcn-minilm" else PARTS)
     words = " ".join(example.context for example in examples[::2]).split()
     texts = [model.tokenizer.ids(" ".join(words[n : 2 * n])) for n in (1, 5, 17, 60, 9, 33)]
     questions = [model.tokenizer.ids(" ".join(words[:n])) for n in (9, 1, 4, 2, 20, 6)]
@@ -87,17 +98,55 @@ def test_the_dynamic_decoder_stops_for_each_example_separately(examples):
     torch.testing.assert_close(together.start, expected, atol=1e-3, rtol=1e-4)
 
 
-def test_narrowing_keeps_the_units_that_matter(examples):
+def test_narrowing_keeps_the_heads_and_units_that_matter(examples):
     _, model, pairs = start("dcn-minilm", examples[:4])
     wide, drawn = model.network.eval(), pairs.draw(0)
     with torch.no_grad():
         for layer in (*wide.separate, *wide.joint):
             layer.contract.weight[:, ::2] = 0
+            layer.attention_output.weight.unflatten(1, (layer.heads, -1))[:, ::2] = 0
     batch = collate([next(drawn) for _ in range(4)])
-    half = replace(wide.architecture, feed_forward=wide.architecture.feed_forward // 2)
+    had = wide.architecture
+    half = replace(had, feed_forward=had.feed_forward // 2, heads=had.heads // 2)
     narrow = take_layers(wide, half, [0, 1], [batch]).eval()
     assert narrow.joint[0].expand.out_features == half.feed_forward
+    assert narrow.joint[0].attention_output.in_features == half.heads * 32
     with torch.no_grad():
         ours, theirs = narrow(*batch.inputs), wide(*batch.inputs)
     torch.testing.assert_close(ours.start, theirs.start, atol=1e-4, rtol=1e-4)
     assert imitation_loss(ours, theirs, batch, [0]) == pytest.approx(0, abs=1e-5)
+
+
+def test_the_focus_goes_to_both_ends_of_a_guess_and_its_rival_and_never_to_padding():
+    start, end = torch.zeros(2, 2, 300)
+    start[0, 40], end[0, 90], start[0, 250], end[0, 251] = 12, 12, 10, 10
+    mask = torch.arange(300) < torch.tensor([[300], [30]])
+    kept = focus(start.masked_fill(~mask, -1e4), end.masked_fill(~mask, -1e4), mask, 30)
+    around = {place + step for place in (40, 90, 250) for step in range(-2, 3)}
+    assert around <= set(kept[0].tolist())
+    assert set(kept[1].tolist()) == set(range(30))
+
+
+@pytest.mark.parametrize("extra", [[], FOCUSED, ["coattention=false", "mark_shared=false"]])
+def test_the_int8_graph_computes_what_the_network_does(examples, extra):
+    _, model, _ = start("dcn-minilm", examples[:2], extra)
+    network, question = model.network.eval(), model.tokenizer("What is in the crate?")
+    texts = ["Tea.", examples[0].context, " ".join(e.context for e in examples[:12:2])]
+    windows = [Window(question, model.tokenizer(text), 0) for text in texts]
+    expected = EagerEngine(network, Cache(0)).score(windows)
+    for ours, theirs in zip(Int8Engine(network, Cache(0), 1).score(windows), expected, strict=True):
+        assert np.median(abs(ours.start - theirs.start)) < 0.1
+        assert np.median(abs(ours.end - theirs.end)) < 0.1
+        assert ours.evidence == pytest.approx(theirs.evidence, abs=0.3)
+
+
+def test_several_teachers_give_their_mean(reader):
+    text = Tokens.pad([reader.tokenizer.ids("Nuria keeps bees in Tartu.")])
+    question = Tokens.pad([reader.tokenizer.ids("Where are the bees?")])
+    lstm, minilm, both = (
+        load_teacher(names, reader.tokenizer)(text, question)
+        for names in ("dcn-lstm", "dcn-minilm", "dcn-lstm+dcn-minilm")
+    )
+    torch.testing.assert_close(both.start, (lstm.start + minilm.start) / 2)
+    assert lstm.null is None
+    torch.testing.assert_close(both.evidence, minilm.evidence)

@@ -1,4 +1,5 @@
 import random
+import re
 from dataclasses import replace
 from itertools import islice
 
@@ -9,6 +10,8 @@ from coattend.model import Candidate, InputError
 from coattend.model.config import Decoding
 from coattend.model.datasets import Example
 from coattend.model.evaluation.outcomes import Outcome, refused_share
+from coattend.model.folder import VECTORS
+from coattend.model.loading import open_model
 from coattend.model.reading import log_odds, sigmoid
 from coattend.model.training.batches import bucketed
 from coattend.model.training.calibration import calibrate
@@ -16,6 +19,7 @@ from coattend.model.training.loop import schedule
 from coattend.model.training.pairs import Pairs
 from coattend.model.training.recipes import named_recipe, override
 from coattend.model.training.split import hold_out
+from coattend.model.training.swaps import Swaps
 from coattend.model.training.vectors import read_glove
 
 
@@ -80,6 +84,24 @@ def test_an_excerpt_keeps_the_answer_and_its_rival_and_drops_much_else(reader):
         text = reader.tokenizer.backend.decode(pair.text)
         assert text.index(rival.lower().strip()) < text.index(fact.lower().strip())
         assert 48 <= len(pair.text) < 90
+
+
+def test_a_word_is_swapped_alike_in_text_and_question_and_common_words_stay(reader):
+    ids, chance = reader.tokenizer.ids, random.Random(0)
+    rarity = dict.fromkeys(ids("the in").tolist(), 0.0)
+    swaps = Swaps(open_model("dcn-lstm").network.get_buffer(VECTORS), reader.tokenizer, rarity)
+    drawn = [
+        swaps(ids("Which king?"), ids("The king, in Paris, the king"), chance) for _ in range(200)
+    ]
+    words = [reader.tokenizer.backend.decode([*question, *text]) for question, text in drawn]
+    assert all(re.fullmatch(r"which (\w+)\? the \1, in \w+, the \1", each) for each in words)
+    assert {"king", "queen"} <= {each.split()[-1] for each in words}
+
+
+def test_a_questions_own_text_is_seldom_drawn_as_the_one_to_refuse(reader, examples):
+    pairs = pairs_of([examples[:8]], reader)
+    item = pairs.files[0][0]._replace(question=examples[0].context)
+    assert sum(pairs._lookalike(item) is item.paragraph for _ in range(200)) < 40
 
 
 def test_a_resumed_run_goes_on_with_the_questions_it_has_not_seen(reader, examples):
