@@ -2,11 +2,14 @@
 
 import platform
 import re
+import time
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from coattend.model import Reader
 from coattend.model.datasets import Example, read_dataset
+from coattend.model.evaluation.metrics import grade
 
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
 ROBERTA = "deepset/roberta-base-squad2"
@@ -18,6 +21,14 @@ def load_set(data: Path, name: str) -> list[Example]:
     for path in data.glob(f"*{name}.json*"):
         return read_dataset(path).examples
     raise SystemExit(f"{data} has no {name}.json; docs/models.md says where to get it.")
+
+
+def timed(reader: Reader, example: Example) -> tuple[float, float]:
+    """Milliseconds, and F1 never abstaining."""
+    started = time.perf_counter()
+    answer = reader.answer(example.question, example.context)
+    elapsed = time.perf_counter() - started
+    return 1000 * elapsed, 100 * grade(answer.candidates[0].answer, example.answers)[1]
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

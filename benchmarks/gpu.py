@@ -7,13 +7,14 @@ Without a file it asks about generated paragraphs, and F1 means little.
 
 import random
 import time
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from typing import Annotated
 
 import torch
 import typer
-from common import print_table
+from common import print_table, timed
 
 from coattend.model import Reader
 from coattend.model.cache import Cache
@@ -37,21 +38,15 @@ def generated(count: int) -> list[Example]:
     return examples
 
 
-def milliseconds(reader: Reader, question: str, context: str) -> float:
-    started = time.perf_counter()
-    reader.answer(question, context)
-    return 1000 * (time.perf_counter() - started)
-
-
 def measure(name: str, exact: bool, examples: list[Example]) -> list[str]:
     reader = Reader.load(name, device="cuda", exact=exact, cache=Cache(0))
     started = time.perf_counter()
     reader.engine.warm_up()
     warm_up = time.perf_counter() - started
     few = sample(examples, 200)
-    latency = median(milliseconds(reader, e.question, e.context) for e in few)
+    latency = median(timed(reader, e)[0] for e in few)
     document = "\n\n".join(example.context for example in few)[:100_000]
-    long = median(milliseconds(reader, e.question, document) for e in few[:15])
+    long = median(timed(reader, replace(e, context=document))[0] for e in few[:15])
     started = time.perf_counter()
     outcomes = list(ask_all(reader, examples))
     rate = len(examples) / (time.perf_counter() - started)

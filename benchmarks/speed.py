@@ -5,13 +5,12 @@
 The readers take turns on each question, so that a noisy machine slows all alike.
 """
 
-import time
 from pathlib import Path
 from statistics import median
 
 import torch
 import typer
-from common import DISTILBERT, ROBERTA, cpu_name, load_set, print_table
+from common import DISTILBERT, ROBERTA, cpu_name, load_set, print_table, timed
 from int8_peer import quantised
 from rich.progress import track
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -21,18 +20,9 @@ from coattend.model import Reader
 from coattend.model.cache import Cache
 from coattend.model.catalog import DEFAULT_MODEL
 from coattend.model.datasets import Example
-from coattend.model.evaluation.metrics import grade
 from coattend.model.evaluation.variations import among_others, sample
 
 DOCUMENT_CHARACTERS = 100_000
-
-
-def timed(reader: Reader, example: Example) -> tuple[float, float]:
-    """Milliseconds, and F1 never abstaining."""
-    started = time.perf_counter()
-    answer = reader.answer(example.question, example.context)
-    elapsed = time.perf_counter() - started
-    return 1000 * elapsed, 100 * grade(answer.candidates[0].answer, example.answers)[1]
 
 
 def document(example: Example, pool: list[Example]) -> Example:

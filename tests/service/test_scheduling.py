@@ -3,13 +3,14 @@
 import http.client
 import json
 import shutil
+import threading
 
 import pytest
 from bodies import BEES, CLOCKS, JSON, OFF_TOPIC, filler, metric
 from paused import paused_service
 from servers import wait_until
 
-from coattend.app import lanes, served
+from coattend.app import lanes, served, uploads
 from coattend.model.catalog import WEIGHTS, shipped_models
 
 # Nothing in it answers the question, so every window gets read.
@@ -152,3 +153,23 @@ def test_a_model_that_cannot_load_on_first_use_fails_alone(tmp_path, monkeypatch
         assert response.status_code == 503
         assert str(tmp_path) not in response.text
         assert service.client.post("/answer", json=BEES).status_code == 200
+
+
+def test_a_file_gets_429_while_too_many_others_wait(service, monkeypatch):
+    def extract():
+        return service.client.post("/extract", content=b"Tartu")
+
+    def held(*arguments):
+        entered.set()
+        released.wait(60)
+        return read_document(*arguments)
+
+    entered, released, read_document = threading.Event(), threading.Event(), uploads.read_document
+    monkeypatch.setattr(uploads, "read_document", held)
+    monkeypatch.setattr(uploads, "_room", threading.BoundedSemaphore(1))
+    first = service.pool.submit(extract)
+    assert entered.wait(60)
+    refused = extract()
+    released.set()
+    assert (refused.status_code, refused.headers["Retry-After"]) == (429, "5")
+    assert first.result().json()["text"] == extract().json()["text"] == "Tartu"

@@ -1,3 +1,4 @@
+import gzip
 import json
 from html.parser import HTMLParser
 
@@ -62,6 +63,8 @@ def test_evaluate_scores_and_its_predictions_score_the_same(command, squad, tmp_
     }
     assert (scores["em"], scores["f1"]) == pytest.approx((200 / 3, 200 / 3))
     assert (scores["answerable"]["f1"], scores["unanswerable"]["f1"]) == (50, 100)
+    assert "EM  66.667  F1  66.667" in command("evaluate", squad, "--answers", given).stdout
+    given.write_bytes(gzip.compress(given.read_text().encode("utf-8-sig")))
     assert "EM  66.667  F1  66.667" in command("evaluate", squad, "--answers", given).stdout
     never = command("evaluate", squad, "--no-answer-threshold", "1", "--separate-argmaxes").stdout
     assert "EM  33.333" in never
