@@ -43,12 +43,12 @@ class Checkpoint(Network):
         return text.ids
 
     def score(self, encoded: Tensor, text: Tokens, question: Tokens) -> Logits:
-        tensor = encoded.new_tensor
+        tensor, sides = encoded.new_tensor, (question.vocabulary_ids, text.vocabulary_ids)
         rows = [
             torch.cat(
                 [tensor(self.before), q[q_on], tensor(self.between), t[t_on], tensor(self.after)]
             )
-            for q, q_on, t, t_on in zip(*question, *text, strict=True)
+            for q, t, q_on, t_on in zip(*sides, question.mask, text.mask, strict=True)
         ]
         ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=self.pad_id)
         places = torch.arange(ids.shape[1], device=ids.device)

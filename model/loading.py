@@ -42,14 +42,17 @@ def load_engine(
     if threads:
         torch.set_num_threads(threads)
     members = [open_model(member) for member in ensemble_members(model)]
-    engines = [_engine(member, device, exact, cache) for member in members]
+    tokenizer = max((member.tokenizer for member in members), key=lambda each: each.characters)
+    engines = [
+        _engine(replace(member, tokenizer=tokenizer), device, exact, cache) for member in members
+    ]
     if len(members) == 1:
         config, engine = members[0].config, engines[0]
     else:
         config, engine = combine_configs(members), EnsembleEngine(members, engines)
     if exact:
         config = replace(config, decoding=replace(config.decoding, skim=0))
-    return config, members[0].tokenizer, engine
+    return config, tokenizer, engine
 
 
 def _engine(model: Model, device: str, exact: bool, cache: Cache) -> Engine:

@@ -16,7 +16,7 @@ from coattend.model.windows import Window, WindowScores
 
 def combine_configs(members: Sequence[Model]) -> ModelConfig:
     """The settings of the members together. Their scores and calibration do not carry over."""
-    if len({(m.tokenizer.backend.to_str(), m.tokenizer.characters) for m in members}) > 1:
+    if len({member.tokenizer.backend.to_str() for member in members}) > 1:
         raise ModelError("The models of an ensemble must have the same tokenizer.")
     decodings = [member.config.decoding for member in members]
     thresholds = [d.no_answer_threshold for d in decodings if d.no_answer_threshold is not None]

@@ -54,7 +54,7 @@ class Int8Engine(Engine):
         return encoded
 
     def _score(self, window: Window) -> WindowScores:
-        asked, ids = window.question.ids, window.text.ids
+        asked, ids = window.question.vocabulary_ids, window.text.vocabulary_ids
         question = self._encode(np.append(self.architecture.cls_id, asked), self.question_places)
         in_question = np.zeros((1, len(ids) + 1, 1), np.float32)
         in_question[0, :-1, 0] = (ids[:, None] == asked).any(1)

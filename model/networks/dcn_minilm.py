@@ -94,7 +94,7 @@ class DcnMiniLm(Network):
 
     def _closed(self, tokens: Tokens) -> Tokens:
         """Puts [SEP] after each row's last token."""
-        ids = functional.pad(tokens.ids, (0, 1))
+        ids = functional.pad(tokens.vocabulary_ids, (0, 1))
         ids = ids.scatter(1, tokens.mask.sum(1, keepdim=True), self.architecture.sep_id)
         return Tokens(ids, functional.pad(tokens.mask, (1, 0), value=True))
 

@@ -18,7 +18,7 @@ MASKED = -1e4  # finite in half precision, and zero after any softmax
 
 
 class Tokens(NamedTuple):
-    ids: Tensor  # [B, length], or [B, length, 1 + characters]
+    ids: Tensor  # [B, length], or [B, length, 1 + characters], of which a network may use fewer
     mask: Tensor  # [B, length], False on the padding at the end of each row
 
     @classmethod

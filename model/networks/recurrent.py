@@ -41,7 +41,7 @@ class WordEmbedding(nn.Module):
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        self.width = architecture.vector_width
+        self.width, self.spelt = architecture.vector_width, architecture.characters
         self.register_buffer("vectors", torch.empty(architecture.vocabulary_size, self.width))
         if architecture.characters:
             self.characters = nn.Embedding(256, 16)
@@ -50,9 +50,9 @@ class WordEmbedding(nn.Module):
 
     def forward(self, tokens: Tokens) -> Tensor:
         vectors = functional.embedding(tokens.vocabulary_ids, self.vectors)
-        if tokens.ids.ndim == 2:
+        if not self.spelt:
             return vectors
-        trigrams = self.characters(tokens.ids[..., 1:]).unfold(2, 3, 1).flatten(3)
+        trigrams = self.characters(tokens.ids[..., 1 : 1 + self.spelt]).unfold(2, 3, 1).flatten(3)
         return torch.cat([vectors, self.convolution(trigrams).amax(2).tanh()], 2)
 
 

@@ -22,6 +22,7 @@ from coattend.model.training.swaps import Swaps
 from coattend.model.training.vectors import base_vectors, read_glove
 
 PRUNING_BATCHES = 64
+ENCODER_INPUT = "encoder.weight_ih_l0"
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,11 @@ def _from_vectors(recipe: Recipe, path: Path | None) -> Model:
     network = build_network(architecture)
     network.get_buffer(VECTORS).copy_(table)
     for name, value in network.state_dict().items():  # the parts that a base reader has too
-        if name in inherited and inherited[name].shape == value.shape:
-            value.copy_(inherited[name])
+        old = inherited.get(name)
+        if old is not None and old.shape == value.shape:
+            value.copy_(old)
+        elif old is not None and name == ENCODER_INPUT and len(old) == len(value):
+            # One of the two embeds characters. New ones start with no effect.
+            value.zero_()[:, : table.shape[1]] = old[:, : table.shape[1]]
     tokenizer = Tokenizer(backend, architecture.characters)
     return Model(ModelConfig(architecture, recipe.decoding), tokenizer, network)

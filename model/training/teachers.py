@@ -35,10 +35,9 @@ def load_teacher(names: str, ours: Tokenizer) -> Teacher:
     members = []
     for name in ensemble_members(names):
         member = open_model(name)
-        if (
-            ours.backend.get_vocab() != member.tokenizer.backend.get_vocab()
-            or ours.characters != member.tokenizer.characters
-        ):
+        if ours.backend.get_vocab() != member.tokenizer.backend.get_vocab():
             raise InputError(f"The teacher {name} must have the same vocabulary as its student.")
+        if ours.characters < (spelt := member.tokenizer.characters):
+            raise InputError(f"The teacher {name} needs a student with characters={spelt}.")
         members.append(member.network)
     return Teacher(members)

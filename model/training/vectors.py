@@ -17,10 +17,10 @@ UNKNOWN = "[UNK]"
 
 
 def base_vectors(base: Model, width: int) -> Tensor:
-    """The first principal components of the word-piece table; an LSTM reader's table as it is."""
+    """The first principal components of the base's table; an LSTM reader's as it is, if it fits."""
     state = base.network.state_dict()
     table: Tensor = state[VECTORS if VECTORS in state else "embeddings.words"]
-    if VECTORS in state and table.shape[1] == width:
+    if VECTORS in state and table.shape[1] <= width:
         return table
     if width > table.shape[1]:
         raise InputError(f"vector_width can be at most the base model's, {table.shape[1]}.")

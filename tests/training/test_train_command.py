@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 import torch
 from safetensors import safe_open
@@ -11,6 +12,7 @@ from safetensors import safe_open
 from coattend.model import InputError, Reader
 from coattend.model.config import ModelConfig
 from coattend.model.loading import open_model
+from coattend.model.reading import Query
 
 QUICK = ["--set", "base=dcn-lstm", "--set", "width=16", "--set", "batch_size=4", "--device", "cpu"]
 
@@ -50,6 +52,20 @@ def test_a_reader_inherits_the_parts_that_it_shares_with_its_base(command, crate
     ours, base = (open_model(name).network.state_dict() for name in (tmp_path, "dcn-lstm"))
     for name in ("encoder.weight_hh_l0", "fusion.backwards.weight_ih_l0", "shared"):
         torch.testing.assert_close(ours[name], base[name])
+
+
+def test_characters_join_a_trained_reader_without_changing_it(command, crates, tmp_path):
+    arguments = ["train", "dcn-lstm", "--train", crates, "--out", tmp_path, "--device", "cpu"]
+    command(*arguments, "--set", "base=dcn-lstm", "--set", "characters=12", "--set", "epochs=0")
+
+    def scores(name):
+        query = Query("Who keeps bees?", "Ivo repairs clocks, and Nuria keeps bees.")
+        (reading,) = Reader.load(name, device="cpu").read_many([query])
+        return np.exp(reading.scored[0][1].start)
+
+    np.testing.assert_allclose(scores(tmp_path), scores("dcn-lstm"), atol=1e-3)
+    mean = (scores(tmp_path) + scores("dcn-minilm") + scores("dcn-mlp")) / 3
+    np.testing.assert_allclose(scores(f"dcn-minilm+{tmp_path}+dcn-mlp"), mean, atol=1e-5)
 
 
 def test_a_killed_run_resumes_and_no_other_run_takes_its_place(command, crates, tmp_path):
