@@ -19,7 +19,8 @@ from coattend.model.training.run import resolve_recipe, train
 from coattend.model.training.split import hold_out
 from coattend.model.training.start import Sources
 
-BUDGET = ["epochs=0.45", "excerpt=0.75", "dropout=0", "validations=0"]  # 38,000 examples
+BUDGET = ["epochs=0.45", "excerpt=0.75", "validations=0"]  # 38,000 examples
+PLAIN = ["dropout=0", "vector_width=100", "characters=0"]
 TRAINED = {
     "baseline": [],
     # The length head shares only gradient clipping with the rest: capped, it is a second baseline.
@@ -40,7 +41,7 @@ def main(data: Path, only: list[str] | None = None, out: Path = Path("runs/exper
 
     def trained(name: str) -> list[str]:
         if not (out / name / CONFIG_FILE).exists():
-            recipe = resolve_recipe("dcn-lstm", None, BUDGET + TRAINED[name])
+            recipe = resolve_recipe("dcn-lstm", None, BUDGET + PLAIN + TRAINED[name])
             train(recipe, {"train-v1.1": examples}, out / name, Sources(), Console(stderr=True))
         config = ModelConfig.read(out / name)
         scores = config.scores["held_out"]["train-v1.1"]

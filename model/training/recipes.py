@@ -75,7 +75,7 @@ class Recipe:
 
 
 def _recurrent(network: str) -> Recipe:
-    return Recipe(Architecture(network, dropout=0.1), muon=True)
+    return Recipe(Architecture(network, dropout=0.1, vector_width=300, characters=12), muon=True)
 
 
 _MINILM = Recipe(
