@@ -63,6 +63,8 @@ class Decoding:
     """None for a model that cannot abstain."""
     strict_threshold: float | None = None
     """The best threshold where half the questions are near misses, as in SQuAD 2.0."""
+    length_doubt: float = 0.0
+    """To be answered, a text of n windows needs this times ln(n) more evidence than one of one."""
     score_slope: float = 1.0
     score_bias: float = 0.0
     skim: int = 0

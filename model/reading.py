@@ -63,6 +63,8 @@ class Reading:
         self._round_start = 0
         self.tokens_left = sum(len(window.text) for window in windows)
         """The most work that is still to be handed out."""
+        # The more text, the likelier that some part of it looks like an answer by chance.
+        self._doubt = decoding.length_doubt * math.log(max(self.tokens_left / decoding.window, 1))
 
     def take(self, limit: int) -> list[Window]:
         """Up to `limit` windows; none while the next step waits for scores, or once done."""
@@ -93,9 +95,14 @@ class Reading:
                 self._unread.clear()
                 self.tokens_left = 0
 
+    def _no_answer_score(self, evidence: float) -> float:
+        return 1 - sigmoid(evidence - self._doubt)
+
     def _abstains(self, evidence: float) -> bool:
         own, asked = self.decoding.no_answer_threshold, self.query.no_answer_threshold
-        return own is not None and 1 - sigmoid(evidence) > (own if asked is None else asked)
+        if own is None:
+            return False
+        return self._no_answer_score(evidence) > (own if asked is None else asked)
 
     def answer(self) -> Answer:
         query, scored = self.query, self.scored
@@ -108,7 +115,7 @@ class Reading:
         no_answer_score, answerable = None, 1.0
         if self.decoding.no_answer_threshold is not None:
             answerable = sigmoid(best_scores.evidence)
-            no_answer_score = 1 - answerable
+            no_answer_score = self._no_answer_score(best_scores.evidence)
 
         candidates = self._candidates(best_scores, answerable)
         top, rest = candidates[0], (no_answer_score, candidates, self.model, explanation)

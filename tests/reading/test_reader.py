@@ -8,7 +8,8 @@ import pytest
 
 from coattend.model import InputError, Reader, TooLargeError
 from coattend.model.cache import Cache
-from coattend.model.reading import Query
+from coattend.model.config import Decoding
+from coattend.model.reading import Query, Reading
 from coattend.model.windows import WindowScores
 
 FILLER = [
@@ -19,7 +20,6 @@ FILLER = [
 ]
 FACT, ASKED = "Nuria keeps bees in Tartu.", "Where does Nuria keep bees?"
 MILL, WHEN = "The mill was built in 1874.", "When was the mill built?"
-WEAK = pytest.mark.xfail(strict=False, reason="the shipped weights misplace this span's edge")
 
 
 def filler(sentences):
@@ -30,7 +30,7 @@ def filler(sentences):
     ("question", "context", "expected"),
     [
         (ASKED, "🦊🦊 " + FACT, "Tartu"),
-        pytest.param(ASKED, "Nuria keeps bees in 🦊Tartu🦊.", "Tartu", marks=WEAK),
+        (ASKED, "Nuria keeps bees in 🦊Tartu🦊.", "Tartu"),
         ("Where does Ivo live?", "Ivo  lives \t in\r\n  Ghent.", "Ghent"),
         ("Where does Tove live?", "The winner (Tove), aged 9, lives in Bergen.", "Bergen"),
         ("where does nuria keep her bees", FACT, "Tartu"),
@@ -143,6 +143,24 @@ def test_skimming_goes_on_while_the_threshold_asked_for_is_not_met(reader):
     assert windows_read(0.5) == 8 < 30 < windows_read(0.01)
 
 
+def test_a_longer_text_needs_more_evidence_and_short_passages_do_not(reader):
+    decoding = Decoding(no_answer_threshold=0.5, length_doubt=1.0)
+
+    def answer(context):
+        windows = reader.start(Query(WHEN, context)).take(100)
+        reading = Reading(Query(WHEN, context), windows, decoding, "")
+        for window in reading.take(100):
+            even = np.zeros(len(window.text), np.float32)
+            window.scores = WindowScores(even, even, evidence=1.0)
+        return reading.answer(), sum(len(window.text) for window in windows) / decoding.window
+
+    (short, _), (long, size) = answer(filler(6)), answer(" ".join(filler(100)))
+    assert short.answer is not None
+    assert short.no_answer_score == pytest.approx(1 / (1 + np.e))
+    assert long.answer is None
+    assert long.no_answer_score == pytest.approx(1 / (1 + np.e / size))
+
+
 def test_a_tiny_tail_does_not_win(reader):
     context = " ".join([*filler(30), MILL, *filler(32), "In 1902."])
     assert reader.answer(WHEN, context).answer == "1874"
@@ -178,7 +196,7 @@ def test_the_default_cap_lets_a_long_span_through_and_a_lower_one_holds(reader):
     assert words_answered(max_answer_len=3) == 3
 
 
-@WEAK
+@pytest.mark.xfail(strict=False, reason="the shipped weights end this span early")
 def test_a_long_reason_is_given_whole(reader):
     reason = (
         "the spring floods had washed away so much of the bank under its northern pier that "
