@@ -6,10 +6,13 @@ import time
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from coattend.model import Reader
 from coattend.model.datasets import Example, read_dataset
 from coattend.model.evaluation.metrics import grade
+
+if TYPE_CHECKING:
+    from coattend.model import Reader
 
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
 ROBERTA = "deepset/roberta-base-squad2"
@@ -23,7 +26,7 @@ def load_set(data: Path, name: str) -> list[Example]:
     raise SystemExit(f"{data} has no {name}.json; docs/models.md says where to get it.")
 
 
-def timed(reader: Reader, example: Example) -> tuple[float, float]:
+def timed(reader: "Reader", example: Example) -> tuple[float, float]:
     """Milliseconds, and F1 never abstaining."""
     started = time.perf_counter()
     answer = reader.answer(example.question, example.context)

@@ -9,11 +9,11 @@ import regex
 from coattend.model.config import QUESTION_TOKENS
 from coattend.model.datasets.example import Dataset, Example
 from coattend.model.datasets.labels import read_answers
+from coattend.model.datasets.lines import LONGEST
 from coattend.model.datasets.row import NOT_UTF8, Row
 from coattend.model.datasets.rows import Rows, read_rows
 from coattend.model.errors import InputError
 
-_LONGEST = 2**30
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
 _TOKEN = regex.compile(r"\p{Han}|[\p{L}\p{N}\p{M}]+|[\p{P}\p{S}]")  # a tokenizer finds no fewer
 
@@ -22,7 +22,7 @@ def read_dataset(path: Path) -> Dataset:
     """Reads SQuAD JSON, MRQA or flat JSON Lines, or CSV, gzipped or not. Raises InputError."""
     try:
         with path.open("rb") as stream:
-            return _dataset(read_rows(stream, _LONGEST))
+            return _dataset(read_rows(stream, LONGEST))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
     except InputError as error:

@@ -9,6 +9,8 @@ from typing import IO, Any
 
 from coattend.model.errors import InputError
 
+LONGEST = 2**30
+"""In characters: room for a whole data set on one line."""
 _GZIP = b"\x1f\x8b"
 _NOT_TEXT = {
     b"PK\x03\x04": "a workbook or ZIP archive",
@@ -18,7 +20,7 @@ _NOT_TEXT = {
 }
 
 
-def read_lines(stream: IO[bytes], longest: int) -> Iterator[str]:
+def read_lines(stream: IO[bytes], longest: int = LONGEST) -> Iterator[str]:
     """Each line with its ending, cut after `longest` + 1 characters.
 
     Bytes that are not UTF-8 come through as lone surrogates, so that they spoil only their row.

@@ -10,13 +10,11 @@ from coattend.model.datasets.lines import read_lines
 from coattend.model.errors import InputError
 from coattend.model.evaluation.metrics import grade
 
-_LONGEST = 2**30
-
 
 def score_given(path: Path, examples: Sequence[Example]) -> dict[str, float]:
     try:
         with path.open("rb") as stream:
-            given = json.loads("".join(read_lines(stream, _LONGEST)))
+            given = json.loads("".join(read_lines(stream)))
     except (OSError, ValueError, InputError) as error:
         raise InputError(f"Cannot read {path} as JSON: {str(error).rstrip('.')}.") from error
     if not isinstance(given, dict) or not all(isinstance(text, str) for text in given.values()):

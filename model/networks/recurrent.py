@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from coattend.model.config import Architecture
 from coattend.model.networks.bimpm import Reranker
+from coattend.model.networks.focus import pick
 from coattend.model.networks.network import Logits, Network, Tokens, in_question
 
 CHARACTER_WIDTH = 32
@@ -18,7 +19,7 @@ def reverse(states: Tensor, mask: Tensor) -> Tensor:
     """Reverses each row within its own length, so that padding stays last and reaches nothing."""
     places = torch.arange(mask.shape[1], device=mask.device)
     order = torch.where(mask, mask.sum(1, keepdim=True) - 1 - places, places)
-    return states.gather(1, order[..., None].expand_as(states))
+    return pick(states, order)
 
 
 class BiLstm(nn.Module):
