@@ -44,7 +44,7 @@ class Text:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def __getitem__(self, tokens: slice) -> "Text":
+    def __getitem__(self, tokens: slice | Ints) -> "Text":
         return Text(*(column[tokens] for column in vars(self).values()))
 
     @property

@@ -16,6 +16,9 @@ def train(
     more_data: Annotated[list[Path] | None, Argument(hidden=True, metavar="FILE")] = None,
     init: Annotated[str | None, Option(help="A trained model to fine-tune.")] = None,
     teacher: Annotated[str | None, Option(help="A model to distil from.")] = None,
+    lessons: Annotated[
+        Path | None, Option(help="A file from coattend teach to distil from.")
+    ] = None,
     vectors: Annotated[Path | None, Option(help="GloVe-format vectors, for LSTM readers.")] = None,
     minutes: Annotated[float | None, Option(help="The budget of wall-clock time.")] = None,
     settings: Annotated[
@@ -39,7 +42,7 @@ def train(
     paths = [*data, *(more_data or [])]
     distinct = len({path.name for path in paths}) == len(paths)
     files = {path.name if distinct else str(path): read_labelled(path) for path in paths}
-    sources = Sources(init, teacher, vectors)
+    sources = Sources(init, teacher, vectors, lessons)
     config = run.train(
         resolved, files, out, sources, console, device=device, overwrite=overwrite, shared=shared
     )

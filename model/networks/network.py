@@ -59,6 +59,10 @@ class Logits:
     """[B, n + 2 + k]: the places in the first of those that the focused layers went on with."""
 
     @property
+    def guesses(self) -> list[tuple[Tensor, Tensor]]:
+        return [*self.earlier, (self.start, self.end)]
+
+    @property
     def evidence(self) -> Tensor:
         """[B], the log of all spans' weight, against that of no answer if there is one."""
         spans = self.start.logsumexp(1) + self.end.logsumexp(1)

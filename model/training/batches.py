@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from coattend.model.config import QUESTION_TOKENS
-from coattend.model.networks.network import Tokens
+from coattend.model.networks.network import MASKED, Tokens
 from coattend.model.training.pairs import Pair, Pairs
 
 TEXT_STEP = 32
@@ -25,6 +25,7 @@ class Batch(NamedTuple):
     span: Tensor  # [B, 2], -1 where there is none
     words: Tensor  # [B], in the answer
     answerable_weight: Tensor  # [B]
+    lesson: Tensor  # [B, m, 2], MASKED on padding and in rows that have none
 
     @property
     def inputs(self) -> tuple[Tokens, Tokens]:
@@ -35,12 +36,18 @@ class Batch(NamedTuple):
 
 
 def collate(pairs: list[Pair], text_length: int = 0, question_length: int = 0) -> Batch:
+    text = Tokens.pad([pair.text for pair in pairs], text_length)
+    lessons = torch.full((*text.mask.shape, 2), MASKED)
+    for row, pair in zip(lessons, pairs, strict=True):
+        if pair.lesson is not None:
+            row[: len(pair.lesson)] = torch.from_numpy(pair.lesson)
     return Batch(
-        *Tokens.pad([pair.text for pair in pairs], text_length),
+        *text,
         *Tokens.pad([pair.question for pair in pairs], question_length),
         torch.tensor([pair.span or (-1, -1) for pair in pairs]),
         torch.tensor([pair.words for pair in pairs]),
         torch.tensor([pair.answerable_weight for pair in pairs]),
+        lessons,
     )
 
 

@@ -3,17 +3,19 @@
 import math
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
+from torch import Tensor
 
 from coattend.model.config import QUESTION_TOKENS
 from coattend.model.datasets import Example
 from coattend.model.errors import InputError
-from coattend.model.text import Ints, Tokenizer
+from coattend.model.text import Floats, Ints, Tokenizer
+from coattend.model.training.lessons import Lesson, Lessons, lesson_key
 from coattend.model.training.paragraphs import Paragraph, TokenSpan
 from coattend.model.training.questions import cloze, retype
 from coattend.model.training.recipes import Recipe
@@ -21,6 +23,8 @@ from coattend.model.training.split import Files, articles
 from coattend.model.training.swaps import Swaps
 
 LOOKALIKES = 40
+EXCERPT_TOKENS = (48, 80)
+"""An excerpt takes sentences until it is as long as a number drawn from this range."""
 REWORDED_WEIGHT = 0.3
 """How much a question that has a paraphrase counts towards learning when to abstain.
 
@@ -36,6 +40,8 @@ class Pair(NamedTuple):
     words: int = 0
     answerable_weight: float = 1.0
     """0 where nobody knows whether the text answers."""
+    lesson: Floats | None = None
+    """[tokens, 2]: a teacher's start and end logits."""
 
 
 class Item(NamedTuple):
@@ -43,6 +49,7 @@ class Item(NamedTuple):
     paragraph: Paragraph
     span: TokenSpan | None
     answerable_weight: float
+    lesson: Lesson | None = None
 
 
 def _with_matched_paraphrases(file: list[Example]) -> list[Example]:
@@ -58,11 +65,36 @@ def _with_matched_paraphrases(file: list[Example]) -> list[Example]:
     return kept
 
 
+def _lessons_first(items: list[Item]) -> list[Item]:
+    """So that a short run meets them all. Unanswerable questions keep their places and share."""
+    answerable = iter(sorted((i for i in items if i.span), key=lambda item: item.lesson is None))
+    return [next(answerable) if item.span else item for item in items]
+
+
+def _lesson_finder(files: Files, lessons: Lessons) -> Callable[[Example], Lesson | None]:
+    """A paraphrase has its original's lesson."""
+    questions = {(e.id, e.context): e for file in files for e in file if lessons}
+
+    def find(example: Example) -> Lesson | None:
+        original = questions.get((example.paraphrase_of or "", example.context), example)
+        return lessons.get(lesson_key(original)) if lessons and example.span else None
+
+    return find
+
+
 class Pairs:
-    def __init__(self, files: Files, tokenizer: Tokenizer, recipe: Recipe, abstains: bool) -> None:
+    def __init__(
+        self,
+        files: Files,
+        tokenizer: Tokenizer,
+        recipe: Recipe,
+        abstains: bool,
+        lessons: Lessons | None = None,
+        word_vectors: Tensor | None = None,
+    ) -> None:
+        """`word_vectors` tell which words are similar, if the recipe swaps any."""
         self.tokenizer, self.recipe, self.window = tokenizer, recipe, recipe.decoding.window
         self.chance, self.excerpts = random.Random(recipe.seed), False
-        self.swaps: Swaps | None = None
         article_of = {
             e.context: a for file in files for e, a in zip(file, articles(file), strict=True)
         }
@@ -73,7 +105,11 @@ class Pairs:
                 paragraphs[context] = Paragraph(context, text, members[article_of[context]])
                 paragraphs[context].article.append(paragraphs[context])
         self.paragraphs = list(paragraphs.values())
+        self.swaps = None
+        if recipe.swap and word_vectors is not None:
+            self.swaps = Swaps(word_vectors, tokenizer, self.rarity)
 
+        lesson_for = _lesson_finder(files, lessons or {})
         reworded = {example.paraphrase_of for file in files for example in file}
         self.files: list[list[Item]] = []
         for file in files:
@@ -83,10 +119,14 @@ class Pairs:
                     span = example.span and paragraph.text.covering(*example.span)
                     weight = REWORDED_WEIGHT if example.id in reworded else 1.0
                     if 0 <= span[1] - span[0] < self.window if span else abstains:
-                        items.append(Item(example.question, paragraph, span, weight))
+                        items.append(
+                            Item(example.question, paragraph, span, weight, lesson_for(example))
+                        )
             self.files += [items] if items else []
         if not self.files:
             raise InputError("No training question has an answer that this reader can learn.")
+        if lessons is not None and not any(item.lesson for file in self.files for item in file):
+            raise InputError("None of the lessons is for a question that is trained on.")
         if recipe.mix and len(recipe.mix) != len(self.files):
             raise InputError(f"mix needs a share for each of the {len(self.files)} usable files.")
 
@@ -108,7 +148,7 @@ class Pairs:
 
         def cycle(items: list[Item], weight: float) -> Iterator[Item]:
             share, order = items[worker::workers] or items, random.Random(self.recipe.seed)
-            endless = (item for _ in count() for item in order.sample(share, len(share)))
+            endless = (i for _ in count() for i in _lessons_first(order.sample(share, len(share))))
             return islice(endless, int(done * weight / sum(weights) / workers), None)
 
         cycles = list(map(cycle, self.files, weights))
@@ -137,20 +177,23 @@ class Pairs:
         return Item(question, paragraph, None, 0.0)
 
     def _pair(self, item: Item) -> Pair:
-        text, span = self._frame(item.question, item.paragraph, item.span)
-        words = (
-            item.paragraph.text.opens_word[item.span[0] : item.span[1] + 1].sum()
-            if item.span
-            else 0
+        whole = item.paragraph.text
+        text, places = self._frame(item.question, item.paragraph, item.span)
+        if item.span is None:
+            return Pair(self._question(item), text, None, 0, item.answerable_weight)
+        first, last = (int((places == place).argmax()) for place in item.span)
+        words = int(whole.opens_word[item.span[0] : item.span[1] + 1].sum())
+        lesson = item.lesson.logits(whole, places) if item.lesson else None
+        return Pair(
+            self._question(item), text, (first, last), words, item.answerable_weight, lesson
         )
-        return Pair(self._question(item), text, span, int(words), item.answerable_weight)
 
     def _negative(self, item: Item, span: TokenSpan) -> Pair | None:
         """The question with its answer's sentence cut out, or with another text."""
         ids = item.paragraph.text.ids
         if self.chance.random() < 0.2:
-            sentence = item.paragraph.sentence(*span)
-            text = self._crop(np.delete(ids, sentence, axis=0), None, self.window)[0]
+            text = np.delete(ids, item.paragraph.sentence(*span), axis=0)
+            text = text[self._crop(len(text), None, self.window)]
         else:
             text = self._frame(item.question, self._lookalike(item), None)[0]
         if not len(text) or ids[span[0] : span[1] + 1].tobytes() in text.tobytes():
@@ -179,31 +222,39 @@ class Pairs:
 
     def _frame(
         self, question: str, paragraph: Paragraph, span: TokenSpan | None
-    ) -> tuple[Ints, TokenSpan | None]:
-        """The paragraph as a reader may meet it: alone, among others, or just a few sentences."""
-        chance, ids, size, shift = self.chance, paragraph.text.ids, self.window, 0
-        kind = chance.random()
+    ) -> tuple[Ints, Ints]:
+        """The paragraph as a reader may meet it: alone, among others, or just a few sentences.
+
+        Returns the ids, and each one's place in the paragraph or -1.
+        """
+        chance, ids, size = self.chance, paragraph.text.ids, self.window
+        kind, places = chance.random(), np.arange(len(ids), dtype=np.int32)
         if self.excerpts:
-            ids, span = paragraph.excerpt(self.tokenizer.vocabulary_ids(question), span, chance)
+            asked, length = self.tokenizer.vocabulary_ids(question), chance.randint(*EXCERPT_TOKENS)
+            places = paragraph.excerpt(asked, span, length, chance)
+            ids = ids[places]
         elif kind < 0.15 * self.recipe.reframe:
             sentence = paragraph.sentence(*(span or [chance.randrange(len(ids))] * 2))
-            ids, shift = ids[sentence], -sentence.start
+            ids, places = ids[sentence], places[sentence]
         elif kind < self.recipe.reframe:
             others = (self._neighbour(paragraph) for _ in range(4))
             sides = [ids[:0] if other is paragraph else other.text.ids[:size] for other in others]
-            ids, shift = np.concatenate([*sides[:2], ids, *sides[2:]]), sum(map(len, sides[:2]))
+            before, after = np.concatenate(sides[:2]), np.concatenate(sides[2:])
+            ids = np.concatenate([before, ids, after])
+            places = np.pad(places, (len(before), len(after)), constant_values=-1)
             size = min(size, chance.randint(size * 3 // 5, size * 7 // 5))
-        return self._crop(ids, span and (span[0] + shift, span[1] + shift), size)
+        shift = int((places == span[0]).argmax()) - span[0] if span else 0
+        kept = self._crop(len(ids), span and (span[0] + shift, span[1] + shift), size)
+        return ids[kept], places[kept]
 
-    def _crop(self, ids: Ints, span: TokenSpan | None, size: int) -> tuple[Ints, TokenSpan | None]:
+    def _crop(self, length: int, span: TokenSpan | None, size: int) -> slice:
         """A random window that holds the span."""
-        if span is None:
-            start = self.chance.randint(0, max(0, len(ids) - size))
-            return ids[start : start + size], None
-        first, last = span
-        size = max(size, last - first + 1)
-        start = self.chance.randint(max(0, last + 1 - size), min(first, max(0, len(ids) - size)))
-        return ids[start : start + size], (first - start, last - start)
+        earliest, latest = 0, max(0, length - size)
+        if span:
+            size = max(size, span[1] - span[0] + 1)
+            earliest, latest = max(0, span[1] + 1 - size), min(span[0], max(0, length - size))
+        start = self.chance.randint(earliest, latest)
+        return slice(start, start + size)
 
     def _question(self, item: Item) -> Ints:
         kind, noise = self.chance.random(), self.recipe.noise

@@ -12,8 +12,6 @@ from coattend.model.text import Ints, Text
 TokenSpan = tuple[int, int]
 SHORTEST_SENTENCE = 6
 """In tokens. Anything shorter is taken for an abbreviation."""
-EXCERPT_TOKENS = (48, 80)
-"""An excerpt takes sentences until it is as long as a number drawn from this range."""
 
 
 @dataclass
@@ -43,9 +41,9 @@ class Paragraph:
         return slice(int(self.borders[low - 1]), int(self.borders[high]))
 
     def excerpt(
-        self, question: Ints, span: TokenSpan | None, chance: random.Random
-    ) -> tuple[Ints, TokenSpan | None]:
-        """The answer's sentence and those that are likeliest to be mistaken for it, in order."""
+        self, question: Ints, span: TokenSpan | None, size: int, chance: random.Random
+    ) -> Ints:
+        """The places of the answer's sentence and its likeliest lookalikes, `size` or just over."""
         sentences = [slice(*ends) for ends in pairwise(self.borders)]
         matches = self.text.vocabulary_ids[:, None] == np.unique(question)
         holds = np.stack([matches[sentence].any(0) for sentence in sentences])
@@ -55,9 +53,7 @@ class Paragraph:
             kept[self.sentence(*span)] = True
             # The sentence before often names what the answer's own calls "it".
             likeness[self.borders[1:] == kept.argmax()] += 0.4
-        size = chance.randint(*EXCERPT_TOKENS)
         for index in np.argsort(-likeness):
             if kept.sum() < size:
                 kept[sentences[index]] = True
-        shift = int((~kept[: span[0]]).sum()) if span else 0
-        return self.text.ids[kept], span and (span[0] - shift, span[1] - shift)
+        return np.flatnonzero(kept).astype(np.int32)

@@ -57,7 +57,7 @@ class Recipe:
     cloze: float = 0.0
     """The share of questions made from the text's own sentences, for the teacher to answer."""
 
-    # Distillation, when there is a teacher.
+    # Distillation, when there is a teacher or there are lessons.
     teacher_weight: float = 0.8
     temperature: float = 2.0
     imitation: float = 0.0
@@ -80,7 +80,7 @@ def _recurrent(network: str) -> Recipe:
 
 _MINILM = Recipe(
     Architecture("dcn-minilm", dropout=0.1, separate_layers=4, joint_layers=6, focused_layers=3),
-    Decoding(no_answer_threshold=0.9, length_doubt=0.25, skim=8),
+    Decoding(no_answer_threshold=0.9, length_doubt=0.25, skim=8, consensus=True),
     minutes=600.0,
     epochs=3.0,
     batch_size=64,

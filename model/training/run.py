@@ -68,8 +68,8 @@ def train(
     checkpoint = _claim(out, _digest(recipe, sources, files), overwrite)
     training, held = hold_out(list(files.values()), recipe.held_out)
     torch.manual_seed(recipe.seed)
-    model, pairs = starting_point(recipe, sources, training, device)
-    teacher = load_teacher(sources.teacher, model.tokenizer) if sources.teacher else None
+    teacher = load_teacher(sources.teacher) if sources.teacher else None
+    model, pairs = starting_point(recipe, sources, training, device, teacher)
     step = Step(model.network, teacher, recipe, device)
     live = Reader("", model.config, model.tokenizer, EagerEngine(model.network, Cache(0)), Cache())
     held = [accepted(live, _affordable(examples, recipe)).examples for examples in held]
@@ -98,9 +98,10 @@ def train(
     # Calibrate the model as it is served: from its stored weights, on the tuned engine.
     settings = asdict(recipe) | {"base": model_name(recipe.base), "data": list(files)}
     settings |= {
-        key: model_name(value) for key, value in vars(sources).items() if key != "vectors" and value
+        key: value.name if isinstance(value, Path) else model_name(value)
+        for key, value in vars(sources).items()
+        if value
     }
-    settings |= {"vectors": sources.vectors.name} if sources.vectors else {}
     settings |= {"examples": history.examples, "seconds": round(history.seconds), "device": device}
     del settings["architecture"], settings["decoding"]
     raw = replace(recipe.decoding, score_slope=1.0, score_bias=0.0)

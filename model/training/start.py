@@ -1,5 +1,6 @@
 """The model that a run starts from, and its training pairs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -13,12 +14,13 @@ from coattend.model.networks.dcn_minilm import TEXT_POSITION, DcnMiniLm
 from coattend.model.networks.transformer import POSITIONS
 from coattend.model.text import Tokenizer
 from coattend.model.training.batches import collate
+from coattend.model.training.lessons import read_lessons
 from coattend.model.training.pairs import Pairs
 from coattend.model.training.pretrained import load_base
 from coattend.model.training.pruning import take_layers
 from coattend.model.training.recipes import Recipe
 from coattend.model.training.split import Files
-from coattend.model.training.swaps import Swaps
+from coattend.model.training.teachers import Teacher
 from coattend.model.training.vectors import base_vectors, read_glove
 
 PRUNING_BATCHES = 64
@@ -32,10 +34,11 @@ class Sources:
     init: str | None = None
     teacher: str | None = None
     vectors: Path | None = None
+    lessons: Path | None = None
 
 
 def starting_point(
-    recipe: Recipe, sources: Sources, training: Files, device: str
+    recipe: Recipe, sources: Sources, training: Files, device: str, teacher: Teacher | None = None
 ) -> tuple[Model, Pairs]:
     transformer = recipe.architecture.network == "dcn-minilm"
     if sources.vectors and (transformer or sources.init):
@@ -44,19 +47,24 @@ def starting_point(
         raise InputError(f"window can be at most {most} for dcn-minilm.")
     if recipe.swap and not transformer:
         raise InputError("swap is for dcn-minilm.")
-    if transformer and not sources.init:
-        model, pairs = _from_layers(recipe, training, device)
+    if teacher and sources.lessons:
+        raise InputError("Give --teacher or --lessons, not both.")
+    lessons = read_lessons(sources.lessons) if sources.lessons else None
+
+    def pairs_for(model: Model) -> Pairs:
+        tokenizer = teacher.shared_tokenizer(model.tokenizer) if teacher else model.tokenizer
+        if recipe.swap and tokenizer.characters:
+            raise InputError("swap does not suit a teacher that embeds characters.")
+        words = model.network.get_parameter("embeddings.words").to(device) if transformer else None
+        return Pairs(training, tokenizer, recipe, model.network.abstains, lessons, words)
+
+    if sources.init:
+        model = _continued(recipe, open_model(sources.init))
+    elif transformer:
+        return _from_layers(recipe, pairs_for, device)
     else:
-        model = (
-            _continued(recipe, open_model(sources.init))
-            if sources.init
-            else _from_vectors(recipe, sources.vectors)
-        )
-        pairs = Pairs(training, model.tokenizer, recipe, model.network.abstains)
-    if recipe.swap:
-        words = model.network.get_parameter("embeddings.words").to(device)
-        pairs.swaps = Swaps(words, model.tokenizer, pairs.rarity)
-    return model, pairs
+        model = _from_vectors(recipe, sources.vectors)
+    return model, pairs_for(model)
 
 
 def _continued(recipe: Recipe, trained: Model) -> Model:
@@ -70,11 +78,13 @@ def _continued(recipe: Recipe, trained: Model) -> Model:
     return Model(ModelConfig(recipe.architecture, recipe.decoding), trained.tokenizer, network)
 
 
-def _from_layers(recipe: Recipe, training: Files, device: str) -> tuple[Model, Pairs]:
+def _from_layers(
+    recipe: Recipe, pairs_for: Callable[[Model], Pairs], device: str
+) -> tuple[Model, Pairs]:
     base, wanted = load_base(recipe.base), recipe.architecture
     if not isinstance(base.network, DcnMiniLm):
         raise InputError(f"The base {recipe.base} has no transformer layers to start from.")
-    pairs = Pairs(training, base.tokenizer, recipe, abstains=True)
+    pairs = pairs_for(base)
     drawn = pairs.draw()
     size = 8 if device == "cpu" else 32
     batches = (collate(list(islice(drawn, size))).to(device) for _ in range(PRUNING_BATCHES))

@@ -1,7 +1,6 @@
 """One optimisation step."""
 
 from collections.abc import Callable
-from itertools import takewhile
 
 import torch
 from torch import Tensor, nn
@@ -11,7 +10,12 @@ from coattend.model.engines.graphs import ATTENTION, Graphed
 from coattend.model.networks.dcn_minilm import DcnMiniLm
 from coattend.model.networks.network import Network
 from coattend.model.training.batches import Batch
-from coattend.model.training.losses import imitation_loss, label_loss, teacher_loss
+from coattend.model.training.losses import (
+    imitation_loss,
+    label_loss,
+    lesson_correction,
+    teacher_loss,
+)
 from coattend.model.training.muon import Muon
 from coattend.model.training.recipes import Recipe
 from coattend.model.training.sampling import sampled_backward
@@ -31,7 +35,8 @@ class Step:
         self.network, self.recipe, self.device = network.to(device), recipe, device
         self.bf16 = fast_at_bf16(network, device)
         self.teacher = teacher and teacher.to(device, torch.bfloat16 if self.bf16 else None).eval()
-        self.imitated: list[int] = []
+        self.imitated: dict[int, int] = {}
+        self.full_layers = 0
         self.sampled: list[nn.Module] = []
         if isinstance(network, DcnMiniLm):
             # Words that training never meets would be left behind by those it does.
@@ -44,7 +49,9 @@ class Step:
             if recipe.imitation and teacher and isinstance(model := teacher.members[0], DcnMiniLm):
                 kept = recipe.base_layers or range(len(network.separate) + len(network.joint))
                 joint = [i - len(model.separate) for i in kept[len(network.separate) :]]
-                self.imitated = list(takewhile(lambda i: i < model.full_layers, joint))
+                # The teacher's focused layers hold other tokens than the student's.
+                self.imitated = {i: j for i, j in enumerate(joint) if 0 <= j < model.full_layers}
+                self.full_layers = network.full_layers
 
         self.weights = [weight for weight in network.parameters() if weight.requires_grad]
         groups = [
@@ -80,9 +87,12 @@ class Step:
             taught = self.teacher(*batch.inputs)
             loss = labelled.lerp(teacher_loss(logits, taught, batch, recipe), recipe.teacher_weight)
             if self.imitated:
-                loss = loss + recipe.imitation * imitation_loss(
-                    logits, taught, batch, self.imitated
-                )
+                gap = imitation_loss(logits, taught, batch, self.imitated, self.full_layers)
+                loss = loss + recipe.imitation * gap
+        else:
+            loss = loss + recipe.teacher_weight * lesson_correction(
+                logits, batch, recipe.temperature
+            )
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.weights, recipe.gradient_norm)
         self.optimiser.step()

@@ -7,18 +7,31 @@ from torch import nn
 
 from coattend.model.catalog import ensemble_members
 from coattend.model.errors import InputError
+from coattend.model.folder import Model
 from coattend.model.loading import open_model
-from coattend.model.networks.network import Logits, Network, Tokens
+from coattend.model.networks.network import Logits, Tokens
 from coattend.model.text import Tokenizer
 
 
 class Teacher(nn.Module):
     """The mean of its members' logits. The first one's hidden states are those to imitate."""
 
-    def __init__(self, members: list[Network]) -> None:
+    def __init__(self, members: list[Model]) -> None:
         super().__init__()
-        self.members = nn.ModuleList(members)
-        self.static_shapes = all(member.static_shapes for member in members)
+        self.members = nn.ModuleList(member.network for member in members)
+        self.tokenizers = [member.tokenizer for member in members]
+        self.static_shapes = all(member.network.static_shapes for member in members)
+
+    def shared_tokenizer(self, students: Tokenizer) -> Tokenizer:
+        """The one whose ids suit the student and every member."""
+        if any(
+            each.backend.get_vocab() != students.backend.get_vocab() for each in self.tokenizers
+        ):
+            raise InputError(
+                "--teacher must have its student's vocabulary; coattend teach takes any other."
+            )
+        characters = max(each.characters for each in [students, *self.tokenizers])
+        return Tokenizer(students.backend, characters)
 
     @torch.no_grad()
     def forward(self, text: Tokens, question: Tokens) -> Logits:
@@ -31,13 +44,5 @@ class Teacher(nn.Module):
         return mean
 
 
-def load_teacher(names: str, ours: Tokenizer) -> Teacher:
-    members = []
-    for name in ensemble_members(names):
-        member = open_model(name)
-        if ours.backend.get_vocab() != member.tokenizer.backend.get_vocab():
-            raise InputError(f"The teacher {name} must have the same vocabulary as its student.")
-        if ours.characters < (spelt := member.tokenizer.characters):
-            raise InputError(f"The teacher {name} needs a student with characters={spelt}.")
-        members.append(member.network)
-    return Teacher(members)
+def load_teacher(names: str) -> Teacher:
+    return Teacher([open_model(name) for name in ensemble_members(names)])

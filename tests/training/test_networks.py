@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 import torch
 
@@ -114,7 +113,7 @@ def test_narrowing_keeps_the_heads_and_units_that_matter(examples):
     with torch.no_grad():
         ours, theirs = narrow(*batch.inputs), wide(*batch.inputs)
     torch.testing.assert_close(ours.start, theirs.start, atol=1e-4, rtol=1e-4)
-    assert imitation_loss(ours, theirs, batch, [0]) == pytest.approx(0, abs=1e-5)
+    assert imitation_loss(ours, theirs, batch, {0: 0}, 1) == pytest.approx(0, abs=1e-5)
 
 
 def test_the_focus_goes_to_both_ends_of_a_guess_and_its_rival_and_never_to_padding():
@@ -135,8 +134,9 @@ def test_the_int8_graph_computes_what_the_network_does(examples, extra):
     windows = [Window(question, model.tokenizer(text), 0) for text in texts]
     expected = EagerEngine(network, Cache(0)).score(windows)
     for ours, theirs in zip(Int8Engine(network, Cache(0), 1).score(windows), expected, strict=True):
-        assert np.median(abs(ours.start - theirs.start)) < 0.1
-        assert np.median(abs(ours.end - theirs.end)) < 0.1
+        for found, wanted in ((ours.start, theirs.start), (ours.end, theirs.end)):
+            # Rounding may swap a token or two at the edge of the focus.
+            assert (abs(found - wanted) > 0.35).sum() <= (2 if extra is FOCUSED else 0)
         assert ours.evidence == pytest.approx(theirs.evidence, abs=0.3)
 
 
@@ -144,7 +144,7 @@ def test_several_teachers_give_their_mean(reader):
     text = Tokens.pad([reader.tokenizer.ids("Nuria keeps bees in Tartu.")])
     question = Tokens.pad([reader.tokenizer.ids("Where are the bees?")])
     lstm, minilm, both = (
-        load_teacher(names, reader.tokenizer)(text, question)
+        load_teacher(names)(text, question)
         for names in ("dcn-lstm", "dcn-minilm", "dcn-lstm+dcn-minilm")
     )
     torch.testing.assert_close(both.start, (lstm.start + minilm.start) / 2)

@@ -85,13 +85,14 @@ def test_a_killed_run_resumes_and_no_other_run_takes_its_place(command, crates, 
     assert not checkpoint.exists()
 
 
-def test_a_student_learns_from_the_teacher_alone(command, tmp_path):
+@pytest.mark.parametrize("teacher", ["dcn-minilm", "dcn-minilm+dcn-dynamic"])
+def test_a_student_learns_from_the_teacher_alone(command, tmp_path, teacher):
     """Every label says "boat", and with all the weight on the teacher none of that is learnt."""
     rows = [f"Who sails?,Crate {n} is with Ivo who sails a boat.,boat" for n in range(12)]
     (tmp_path / "wrong.csv").write_text("\n".join(["question,context,answer", *rows]))
     arguments = ["train", "dcn-linear", "--train", tmp_path / "wrong.csv", "--out", tmp_path / "m"]
-    teaching = ["--teacher", "dcn-minilm", "--set", "teacher_weight=1", "--set", "epochs=40"]
-    command(*arguments, *QUICK, *teaching)
+    teaching = ["--teacher", teacher, "--set", "teacher_weight=1", "--set", "epochs=40"]
+    command(*arguments, *QUICK, *teaching, "--set", "characters=0")
     student = Reader.load(tmp_path / "m", device="cpu")
     assert student.answer("Who sails?", "Crate 5 is with Ivo who sails a boat.").answer == "Ivo"
 
