@@ -2,8 +2,8 @@
 
 import math
 import random
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import count, islice
 from typing import NamedTuple
@@ -12,25 +12,19 @@ import numpy as np
 from torch import Tensor
 
 from coattend.model.config import QUESTION_TOKENS
-from coattend.model.datasets import Example
 from coattend.model.errors import InputError
 from coattend.model.text import Floats, Ints, Tokenizer
-from coattend.model.training.lessons import Lesson, Lessons, lesson_key
+from coattend.model.training.items import Item, lessons_first, read_paragraphs, usable_items
+from coattend.model.training.lessons import Lessons
 from coattend.model.training.paragraphs import Paragraph, TokenSpan
 from coattend.model.training.questions import cloze, retype
 from coattend.model.training.recipes import Recipe
-from coattend.model.training.split import Files, articles
+from coattend.model.training.split import Files
 from coattend.model.training.swaps import Swaps
 
 LOOKALIKES = 40
 EXCERPT_TOKENS = (48, 80)
 """An excerpt takes sentences until it is as long as a number drawn from this range."""
-REWORDED_WEIGHT = 0.3
-"""How much a question that has a paraphrase counts towards learning when to abstain.
-
-Where all unanswerable questions are machine-reworded, original wording alone would say
-"answerable". Their paraphrases teach the same without that cue.
-"""
 
 
 class Pair(NamedTuple):
@@ -42,44 +36,6 @@ class Pair(NamedTuple):
     """0 where nobody knows whether the text answers."""
     lesson: Floats | None = None
     """[tokens, 2]: a teacher's start and end logits."""
-
-
-class Item(NamedTuple):
-    question: str
-    paragraph: Paragraph
-    span: TokenSpan | None
-    answerable_weight: float
-    lesson: Lesson | None = None
-
-
-def _with_matched_paraphrases(file: list[Example]) -> list[Example]:
-    """Beside unanswerable questions, paraphrases offset their wording: one for each is enough."""
-    wanted = Counter(example.context for example in file if not example.answers)
-    kept = []
-    for example in file:
-        if wanted and example.paraphrase_of:
-            if not wanted[example.context]:
-                continue
-            wanted[example.context] -= 1
-        kept.append(example)
-    return kept
-
-
-def _lessons_first(items: list[Item]) -> list[Item]:
-    """So that a short run meets them all. Unanswerable questions keep their places and share."""
-    answerable = iter(sorted((i for i in items if i.span), key=lambda item: item.lesson is None))
-    return [next(answerable) if item.span else item for item in items]
-
-
-def _lesson_finder(files: Files, lessons: Lessons) -> Callable[[Example], Lesson | None]:
-    """A paraphrase has its original's lesson."""
-    questions = {(e.id, e.context): e for file in files for e in file if lessons}
-
-    def find(example: Example) -> Lesson | None:
-        original = questions.get((example.paraphrase_of or "", example.context), example)
-        return lessons.get(lesson_key(original)) if lessons and example.span else None
-
-    return find
 
 
 class Pairs:
@@ -95,38 +51,12 @@ class Pairs:
         """`word_vectors` tell which words are similar, if the recipe swaps any."""
         self.tokenizer, self.recipe, self.window = tokenizer, recipe, recipe.decoding.window
         self.chance, self.excerpts = random.Random(recipe.seed), False
-        article_of = {
-            e.context: a for file in files for e, a in zip(file, articles(file), strict=True)
-        }
-        members: dict[str, list[Paragraph]] = defaultdict(list)
-        paragraphs = {}
-        for context, text in zip(article_of, tokenizer.many(list(article_of)), strict=True):
-            if len(text):
-                paragraphs[context] = Paragraph(context, text, members[article_of[context]])
-                paragraphs[context].article.append(paragraphs[context])
+        paragraphs = read_paragraphs(files, tokenizer)
         self.paragraphs = list(paragraphs.values())
+        self.files = usable_items(files, paragraphs, lessons, self.window, abstains)
         self.swaps = None
         if recipe.swap and word_vectors is not None:
             self.swaps = Swaps(word_vectors, tokenizer, self.rarity)
-
-        lesson_for = _lesson_finder(files, lessons or {})
-        reworded = {example.paraphrase_of for file in files for example in file}
-        self.files: list[list[Item]] = []
-        for file in files:
-            items = []
-            for example in _with_matched_paraphrases(file):
-                if paragraph := paragraphs.get(example.context):
-                    span = example.span and paragraph.text.covering(*example.span)
-                    weight = REWORDED_WEIGHT if example.id in reworded else 1.0
-                    if 0 <= span[1] - span[0] < self.window if span else abstains:
-                        items.append(
-                            Item(example.question, paragraph, span, weight, lesson_for(example))
-                        )
-            self.files += [items] if items else []
-        if not self.files:
-            raise InputError("No training question has an answer that this reader can learn.")
-        if lessons is not None and not any(item.lesson for file in self.files for item in file):
-            raise InputError("None of the lessons is for a question that is trained on.")
         if recipe.mix and len(recipe.mix) != len(self.files):
             raise InputError(f"mix needs a share for each of the {len(self.files)} usable files.")
 
@@ -148,7 +78,7 @@ class Pairs:
 
         def cycle(items: list[Item], weight: float) -> Iterator[Item]:
             share, order = items[worker::workers] or items, random.Random(self.recipe.seed)
-            endless = (i for _ in count() for i in _lessons_first(order.sample(share, len(share))))
+            endless = (i for _ in count() for i in lessons_first(order.sample(share, len(share))))
             return islice(endless, int(done * weight / sum(weights) / workers), None)
 
         cycles = list(map(cycle, self.files, weights))
