@@ -69,8 +69,6 @@ class Decoding:
     score_bias: float = 0.0
     skim: int = 0
     """Read long texts this many windows at a time, likeliest first, until sure. 0 reads all."""
-    consensus: bool = False
-    """Move each span's edges to agree best with the other likely spans."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.overlap <= widest_overlap(self.window):

@@ -127,14 +127,7 @@ class Reading:
         query, decoding = self.query, self.decoding
         max_words = query.max_answer_len or best.predicted_length or decoding.max_answer_len
         windows = [
-            WindowSpans(
-                w.text,
-                w.passage,
-                scores,
-                scores.evidence - best.evidence,
-                max_words,
-                decoding.consensus,
-            )
+            WindowSpans(w.text, w.passage, scores, scores.evidence - best.evidence, max_words)
             for w, scores in self.scored
         ]
         candidates = []

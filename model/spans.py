@@ -9,11 +9,6 @@ import numpy as np
 from coattend.model.text import Text
 from coattend.model.windows import WindowScores
 
-EDGES = 8
-"""How many of the likeliest starts, and of the likeliest ends, a consensus is drawn from."""
-EXACTNESS = 0.3
-"""In a consensus, the worth of an exact match on top of its F1 of 1."""
-
 
 class Span(NamedTuple):
     log_probability: float
@@ -26,17 +21,11 @@ class WindowSpans:
     """The spans of one window: whole words, start before end, at most `max_words` long."""
 
     def __init__(
-        self,
-        text: Text,
-        passage: int,
-        scores: WindowScores,
-        weight: float,
-        max_words: int,
-        consensus: bool = False,
+        self, text: Text, passage: int, scores: WindowScores, weight: float, max_words: int
     ) -> None:
         """`weight` is the log-probability of the window, which every span in it shares."""
         self.text, self.passage, self.weight, self.max_words = text, passage, weight, max_words
-        self.reranked, self.consensus = scores.reranked or {}, consensus
+        self.reranked = scores.reranked or {}
         # A vote to end on a full stop is a vote to end just before it.
         end = scores.end.copy()
         before_stop = np.flatnonzero(text.is_stop[1:])
@@ -67,33 +56,8 @@ class WindowSpans:
             score = table[first, last]
         if score == -np.inf:
             return None
-        first, last = low + first, low + last
-        if self.consensus:
-            first, last = self._agreed(first, last, low, high)
-        offsets = int(self.text.starts[first]), int(self.text.ends[last])
+        offsets = int(self.text.starts[low + first]), int(self.text.ends[low + last])
         return Span(self.weight + float(score), self.passage, *offsets)
-
-    def _agreed(self, first: int, last: int, low: int, high: int) -> tuple[int, int]:
-        """Moves a span's edges to where it shares most words with the likely spans, on average.
-
-        Doubt over where a long answer ends splits its probability, and a stub of it then wins.
-        """
-        firsts, lasts = (
-            np.union1d(low + np.argsort(-scores[low:high])[:EDGES], [own])
-            for scores, own in ((self.start, first), (self.end, last))
-        )
-        firsts, lasts = (grid.ravel() for grid in np.meshgrid(firsts, lasts))
-        words = self.words_through[lasts] - self.words_before[firsts]
-        scores = self.start[firsts] + self.end[lasts]
-        valid = (words >= 1) & (words <= self.max_words) & (scores > -np.inf)
-        firsts, lasts, words, scores = firsts[valid], lasts[valid], words[valid], scores[valid]
-        before, through = self.words_before[firsts], self.words_through[lasts]
-        shared = np.minimum.outer(through, through) - np.maximum.outer(before, before)
-        overlap = 2 * shared.clip(0) / np.add.outer(words, words)
-        chances = np.exp(scores - scores.max())
-        worth = overlap @ chances + EXACTNESS * chances
-        best = np.where((firsts <= last) & (lasts >= first), worth, -1).argmax()
-        return int(firsts[best]), int(lasts[best])
 
 
 def best_spans(windows: Sequence[WindowSpans]) -> Iterator[Span]:

@@ -26,7 +26,6 @@ def combine_configs(members: Sequence[Model]) -> ModelConfig:
         max_answer_len=max(d.max_answer_len for d in decodings),
         no_answer_threshold=fmean(thresholds) if thresholds else None,
         length_doubt=max(d.length_doubt for d in decodings),
-        consensus=any(d.consensus for d in decodings),
     )
     parameters = sum(member.config.parameters for member in members)
     return ModelConfig(Architecture("ensemble"), decoding, parameters)

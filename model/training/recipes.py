@@ -80,7 +80,7 @@ def _recurrent(network: str) -> Recipe:
 
 _MINILM = Recipe(
     Architecture("dcn-minilm", dropout=0.1, separate_layers=4, joint_layers=6, focused_layers=3),
-    Decoding(no_answer_threshold=0.9, length_doubt=0.25, skim=8, consensus=True),
+    Decoding(no_answer_threshold=0.9, length_doubt=0.25, skim=8),
     minutes=600.0,
     epochs=3.0,
     batch_size=64,

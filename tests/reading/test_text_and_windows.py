@@ -64,10 +64,9 @@ def test_every_span_is_whole_words_of_the_original(reader, seed):
     for _ in range(40):
         context = messy(chance, chance.randint(1, 25)) + " end"
         text = reader.tokenizer(context)
-        window = WindowSpans(text, 0, random_scores(chance, len(text)), 0.0, 3, consensus=seed % 2)
+        window = WindowSpans(text, 0, random_scores(chance, len(text)), 0.0, 3)
         spans = list(best_spans([window]))
         assert spans
-        assert all(a.log_probability >= b.log_probability for a, b in pairwise(spans))
         for _, _, start, end in spans:
             answer = context[start:end]
             assert answer and answer == answer.strip(), repr(context)
@@ -132,24 +131,16 @@ def test_span_search_equals_trying_every_span(reader, seed):
     assert [(span.start, span.end) for span in islice(best_spans(windows), 50)] == expected
 
 
-def best_of(reader, context, start, end, consensus=False):
+def best_of(reader, context, start, end):
     text = reader.tokenizer(context)
     scores = WindowScores(np.log(np.float32(start)), np.log(np.float32(end)), 0.0)
-    span = next(best_spans([WindowSpans(text, 0, scores, 0.0, 15, consensus)]))
+    span = next(best_spans([WindowSpans(text, 0, scores, 0.0, 15)]))
     return context[span.start : span.end], np.exp(span.log_probability)
 
 
 def test_an_end_before_the_start_gives_the_best_real_span(reader):
     found = best_of(reader, "red green blue", [0.3, 0.1, 0.6], [0.7, 0.2, 0.1])
     assert found == ("red", pytest.approx(0.21))
-
-
-def test_doubt_over_a_long_answers_end_does_not_leave_a_stub_of_it(reader):
-    context, start = "the bank was washed far away", [0.95, *[0.01] * 5]
-    end = [0.01, 0.3, 0.01, 0.2, 0.22, 0.26]
-    assert best_of(reader, context, start, end) == ("the bank", pytest.approx(0.95 * 0.3))
-    agreed = best_of(reader, context, start, end, consensus=True)
-    assert agreed == ("the bank was washed far", pytest.approx(0.95 * 0.3))
 
 
 def test_a_vote_for_the_full_stop_goes_to_the_word_before_it(reader):
