@@ -48,15 +48,13 @@ class Pairs:
         lessons: Lessons | None = None,
         word_vectors: Tensor | None = None,
     ) -> None:
-        """`word_vectors` tell which words are similar, if the recipe swaps any."""
+        """`word_vectors` tell which words are similar. Give them only if the recipe swaps any."""
         self.tokenizer, self.recipe, self.window = tokenizer, recipe, recipe.decoding.window
         self.chance, self.excerpts = random.Random(recipe.seed), False
         paragraphs = read_paragraphs(files, tokenizer)
         self.paragraphs = list(paragraphs.values())
         self.files = usable_items(files, paragraphs, lessons, self.window, abstains)
-        self.swaps = None
-        if recipe.swap and word_vectors is not None:
-            self.swaps = Swaps(word_vectors, tokenizer, self.rarity)
+        self.swaps = None if word_vectors is None else Swaps(word_vectors, tokenizer, self.rarity)
         if recipe.mix and len(recipe.mix) != len(self.files):
             raise InputError(f"mix needs a share for each of the {len(self.files)} usable files.")
 

@@ -70,7 +70,7 @@ def train(
     torch.manual_seed(recipe.seed)
     teacher = load_teacher(sources.teacher) if sources.teacher else None
     model, pairs = starting_point(recipe, sources, training, device, teacher)
-    step = Step(model.network, teacher, recipe, device)
+    step = Step(model.network, teacher, recipe, device, lessons=bool(sources.lessons))
     live = Reader("", model.config, model.tokenizer, EagerEngine(model.network, Cache(0)), Cache())
     held = [accepted(live, _affordable(examples, recipe)).examples for examples in held]
     if not any(held):

@@ -55,7 +55,7 @@ def starting_point(
         tokenizer = teacher.shared_tokenizer(model.tokenizer) if teacher else model.tokenizer
         if recipe.swap and tokenizer.characters:
             raise InputError("swap does not suit a teacher that embeds characters.")
-        words = model.network.get_parameter("embeddings.words").to(device) if transformer else None
+        words = model.network.get_parameter("embeddings.words").to(device) if recipe.swap else None
         return Pairs(training, tokenizer, recipe, model.network.abstains, lessons, words)
 
     if sources.init:

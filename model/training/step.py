@@ -30,8 +30,14 @@ def fast_at_bf16(network: Network, device: str) -> bool:
 
 class Step:
     def __init__(
-        self, network: Network, teacher: Teacher | None, recipe: Recipe, device: str
+        self,
+        network: Network,
+        teacher: Teacher | None,
+        recipe: Recipe,
+        device: str,
+        lessons: bool = False,
     ) -> None:
+        self.lessons = lessons
         self.network, self.recipe, self.device = network.to(device), recipe, device
         self.bf16 = fast_at_bf16(network, device)
         self.teacher = teacher and teacher.to(device, torch.bfloat16 if self.bf16 else None).eval()
@@ -89,7 +95,7 @@ class Step:
             if self.imitated:
                 gap = imitation_loss(logits, taught, batch, self.imitated, self.full_layers)
                 loss = loss + recipe.imitation * gap
-        else:
+        elif self.lessons:
             loss = loss + recipe.teacher_weight * lesson_correction(
                 logits, batch, recipe.temperature
             )
