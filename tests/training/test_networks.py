@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
@@ -135,6 +136,7 @@ def test_the_int8_graph_computes_what_the_network_does(examples, extra):
     expected = EagerEngine(network, Cache(0)).score(windows)
     for ours, theirs in zip(Int8Engine(network, Cache(0), 1).score(windows), expected, strict=True):
         for found, wanted in ((ours.start, theirs.start), (ours.end, theirs.end)):
+            assert np.median(abs(found - wanted)) < 0.1
             # Rounding may swap a token or two at the edge of the focus.
             assert (abs(found - wanted) > 0.35).sum() <= (2 if extra is FOCUSED else 0)
         assert ours.evidence == pytest.approx(theirs.evidence, abs=0.3)
