@@ -50,7 +50,7 @@ class Pairs:
     ) -> None:
         """`word_vectors` tell which words are similar. Give them only if the recipe swaps any."""
         self.tokenizer, self.recipe, self.window = tokenizer, recipe, recipe.decoding.window
-        self.chance, self.excerpts = random.Random(recipe.seed), False
+        self.chance = random.Random(recipe.seed)
         paragraphs = read_paragraphs(files, tokenizer)
         self.paragraphs = list(paragraphs.values())
         self.files = usable_items(files, paragraphs, lessons, self.window, abstains)
@@ -71,7 +71,6 @@ class Pairs:
     ) -> Iterator[Pair]:
         """Without end, from about where `done` pairs left off. Workers share out each file."""
         self.chance = chance = random.Random(f"{self.recipe.seed} {done} {worker}")
-        self.excerpts = excerpts
         weights = self.recipe.mix or [len(items) ** self.recipe.balance for items in self.files]
 
         def cycle(items: list[Item], weight: float) -> Iterator[Item]:
@@ -86,10 +85,10 @@ class Pairs:
             else:
                 item = next(chance.choices(cycles, weights)[0])
                 if item.span and chance.random() < self.recipe.negatives:
-                    if negative := self._negative(item, item.span):
+                    if negative := self._negative(item, item.span, excerpts):
                         yield self._swapped(negative)
                     continue
-            yield self._swapped(self._pair(item))
+            yield self._swapped(self._pair(item, excerpts))
 
     def _swapped(self, pair: Pair) -> Pair:
         if self.swaps is None or self.chance.random() >= self.recipe.swap:
@@ -104,9 +103,9 @@ class Pairs:
         question = cloze(paragraph.context[sentence.starts[0] : sentence.ends[-1]], self.chance)
         return Item(question, paragraph, None, 0.0)
 
-    def _pair(self, item: Item) -> Pair:
+    def _pair(self, item: Item, excerpt: bool) -> Pair:
         whole = item.paragraph.text
-        text, places = self._frame(item.question, item.paragraph, item.span)
+        text, places = self._frame(item.question, item.paragraph, item.span, excerpt)
         if item.span is None:
             return Pair(self._question(item), text, None, 0, item.answerable_weight)
         first, last = (int((places == place).argmax()) for place in item.span)
@@ -116,14 +115,14 @@ class Pairs:
             self._question(item), text, (first, last), words, item.answerable_weight, lesson
         )
 
-    def _negative(self, item: Item, span: TokenSpan) -> Pair | None:
+    def _negative(self, item: Item, span: TokenSpan, excerpt: bool) -> Pair | None:
         """The question with its answer's sentence cut out, or with another text."""
         ids = item.paragraph.text.ids
         if self.chance.random() < 0.2:
             text = np.delete(ids, item.paragraph.sentence(*span), axis=0)
             text = text[self._crop(len(text), None, self.window)]
         else:
-            text = self._frame(item.question, self._lookalike(item), None)[0]
+            text = self._frame(item.question, self._lookalike(item), None, excerpt)[0]
         if not len(text) or ids[span[0] : span[1] + 1].tobytes() in text.tobytes():
             return None
         return Pair(self._question(item), text, None)
@@ -149,7 +148,7 @@ class Pairs:
         return self.chance.choice(self.paragraphs)
 
     def _frame(
-        self, question: str, paragraph: Paragraph, span: TokenSpan | None
+        self, question: str, paragraph: Paragraph, span: TokenSpan | None, excerpt: bool
     ) -> tuple[Ints, Ints]:
         """The paragraph as a reader may meet it: alone, among others, or just a few sentences.
 
@@ -157,7 +156,7 @@ class Pairs:
         """
         chance, ids, size = self.chance, paragraph.text.ids, self.window
         kind, places = chance.random(), np.arange(len(ids), dtype=np.int32)
-        if self.excerpts:
+        if excerpt:
             asked, length = self.tokenizer.vocabulary_ids(question), chance.randint(*EXCERPT_TOKENS)
             places = paragraph.excerpt(asked, span, length, chance)
             ids = ids[places]

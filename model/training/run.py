@@ -6,7 +6,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import torch
 from rich.console import Console
 from rich.progress import track
 
@@ -33,7 +32,7 @@ from coattend.model.training.curves import draw_curves
 from coattend.model.training.loop import fit
 from coattend.model.training.recipes import Recipe, named_recipe, override
 from coattend.model.training.split import Files, hold_out
-from coattend.model.training.start import Sources, starting_point
+from coattend.model.training.start import Sources, check_sources, starting_point
 from coattend.model.training.step import Step
 from coattend.model.training.teachers import load_teacher
 
@@ -64,10 +63,10 @@ def train(
     shared: str = "",
 ) -> ModelConfig:
     """Trains on `files`, which go by name, and returns the config that it leaves in `out`."""
+    check_sources(recipe, sources)
     device = choose_device(device)
     checkpoint = _claim(out, _digest(recipe, sources, files), overwrite)
     training, held = hold_out(list(files.values()), recipe.held_out)
-    torch.manual_seed(recipe.seed)
     teacher = load_teacher(sources.teacher) if sources.teacher else None
     model, pairs = starting_point(recipe, sources, training, device, teacher)
     step = Step(model.network, teacher, recipe, device, lessons=bool(sources.lessons))

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+import torch
+
 from coattend.model.config import ModelConfig
 from coattend.model.errors import InputError
 from coattend.model.folder import VECTORS, Model
@@ -37,9 +39,8 @@ class Sources:
     lessons: Path | None = None
 
 
-def starting_point(
-    recipe: Recipe, sources: Sources, training: Files, device: str, teacher: Teacher | None = None
-) -> tuple[Model, Pairs]:
+def check_sources(recipe: Recipe, sources: Sources) -> None:
+    """Names a mistake before anything slow is loaded."""
     transformer = recipe.architecture.network == "dcn-minilm"
     if sources.vectors and (transformer or sources.init):
         raise InputError("--vectors is for an LSTM reader that is trained from the start.")
@@ -47,8 +48,14 @@ def starting_point(
         raise InputError(f"window can be at most {most} for dcn-minilm.")
     if recipe.swap and not transformer:
         raise InputError("swap is for dcn-minilm.")
-    if teacher and sources.lessons:
+    if sources.teacher and sources.lessons:
         raise InputError("Give --teacher or --lessons, not both.")
+
+
+def starting_point(
+    recipe: Recipe, sources: Sources, training: Files, device: str, teacher: Teacher | None = None
+) -> tuple[Model, Pairs]:
+    torch.manual_seed(recipe.seed)
     lessons = read_lessons(sources.lessons) if sources.lessons else None
 
     def pairs_for(model: Model) -> Pairs:
@@ -60,7 +67,7 @@ def starting_point(
 
     if sources.init:
         model = _continued(recipe, open_model(sources.init))
-    elif transformer:
+    elif recipe.architecture.network == "dcn-minilm":
         return _from_layers(recipe, pairs_for, device)
     else:
         model = _from_vectors(recipe, sources.vectors)

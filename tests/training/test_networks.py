@@ -34,7 +34,6 @@ PARTS = ["characters=8", "predict_length=true", "rerank=true"]
 def start(name, examples, extra=()):
     small = [*SMALL_MINILM, "base_layers=[0,5]"] if name == "dcn-minilm" else SMALL_LSTM
     recipe = override(named_recipe(name), [*small, *PLAIN, *extra])
-    torch.manual_seed(0)
     return recipe, *starting_point(recipe, Sources(), [examples], "cpu")
 
 
@@ -152,3 +151,12 @@ def test_several_teachers_give_their_mean(reader):
     torch.testing.assert_close(both.start, (lstm.start + minilm.start) / 2)
     assert lstm.null is None
     torch.testing.assert_close(both.evidence, minilm.evidence)
+
+
+def test_the_seed_alone_decides_a_random_start(examples):
+    first, again, other = (
+        start("dcn-linear", examples, [f"seed={seed}"])[1].network.state_dict()
+        for seed in (1, 1, 2)
+    )
+    assert all(torch.equal(first[name], again[name]) for name in first)
+    assert not all(torch.equal(first[name], other[name]) for name in first)

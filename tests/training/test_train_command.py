@@ -122,6 +122,7 @@ def test_glove_vectors_of_any_width(command, crates, tmp_path):
         (["dcn-lstm", "--init", "dcn-minilm"], "is a dcn-minilm"),
         (["dcn-lstm", "--init", "dcn-lstm", "--set", "width=8"], "keeps its model's architecture"),
         (["dcn-minilm", "--set", "window=500"], "window can be at most"),
+        (["dcn-lstm", "--teacher", "absent", "--set", "swap=0.1"], "swap is for"),
         (["dcn-minilm", "--set", "overlap=300"], "overlap"),
         (["dcn-minilm", "--set", "mix=[1,-1]"], "list of numbers"),
         (["dcn-minilm", "--set", "mix=[0]"], "above 0"),
