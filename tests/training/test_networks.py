@@ -10,6 +10,7 @@ from coattend.model import Reader
 from coattend.model.cache import Cache
 from coattend.model.engines.eager import EagerEngine
 from coattend.model.engines.int8 import Int8Engine
+from coattend.model.engines.onnx_graph import Graph
 from coattend.model.evaluation.outcomes import ask_all, em_and_f1
 from coattend.model.folder import load_model, save_model
 from coattend.model.networks import NETWORKS
@@ -27,6 +28,7 @@ from coattend.model.windows import Window
 SMALL_LSTM = ["base=dcn-lstm", "width=32", "learning_rate=0.01"]
 SMALL_MINILM = ["base=dcn-minilm", "separate_layers=1", "joint_layers=1", "focused_layers=0"]
 FOCUSED = ["joint_layers=2", "focused_layers=1", "focus=8", "base_layers=[0,4,5]"]
+NO_COATTENTION = ["coattention=false", "mark_shared=false"]
 PLAIN = ["dropout=0", "negatives=0", "reframe=0", "noise=0", "cloze=0", "swap=0"]
 PARTS = ["characters=8", "predict_length=true", "rerank=true"]
 
@@ -126,18 +128,34 @@ def test_the_focus_goes_to_both_ends_of_a_guess_and_its_rival_and_never_to_paddi
     assert set(kept[1].tolist()) == set(range(30))
 
 
-@pytest.mark.parametrize("extra", [[], FOCUSED, ["coattention=false", "mark_shared=false"]])
-def test_the_int8_graph_computes_what_the_network_does(examples, extra):
+def graph_and_network(examples, extra):
+    """Each window's scores from the ONNX graph, paired with those from PyTorch."""
     _, model, _ = start("dcn-minilm", examples[:2], extra)
     network, question = model.network.eval(), model.tokenizer("What is in the crate?")
     texts = ["Tea.", examples[0].context, " ".join(e.context for e in examples[:12:2])]
     windows = [Window(question, model.tokenizer(text), 0) for text in texts]
-    expected = EagerEngine(network, Cache(0)).score(windows)
-    for ours, theirs in zip(Int8Engine(network, Cache(0), 1).score(windows), expected, strict=True):
+    engines = Int8Engine(network, Cache(0), 1), EagerEngine(network, Cache(0))
+    return zip(*(engine.score(windows) for engine in engines), strict=True)
+
+
+@pytest.mark.parametrize("extra", [[], FOCUSED, NO_COATTENTION])
+def test_without_rounding_the_graph_computes_what_the_network_does(examples, extra, monkeypatch):
+    def unrounded(graph, states, layer):
+        product = graph.op("MatMul", states, layer.weight.T)
+        return product if layer.bias is None else graph.op("Add", product, layer.bias)
+
+    monkeypatch.setattr(Graph, "linear", unrounded)
+    for ours, theirs in graph_and_network(examples, extra):
+        np.testing.assert_allclose([ours.start, ours.end], [theirs.start, theirs.end], atol=1e-3)
+        assert ours.evidence == pytest.approx(theirs.evidence, abs=1e-3)
+
+
+@pytest.mark.parametrize("extra", [[], NO_COATTENTION])
+def test_int8_rounding_moves_scores_little(examples, extra):
+    for ours, theirs in graph_and_network(examples, extra):
         for found, wanted in ((ours.start, theirs.start), (ours.end, theirs.end)):
             assert np.median(abs(found - wanted)) < 0.1
-            # Rounding may swap a token or two at the edge of the focus.
-            assert (abs(found - wanted) > 0.35).sum() <= (2 if extra is FOCUSED else 0)
+            assert abs(found - wanted).max() <= 0.35
         assert ours.evidence == pytest.approx(theirs.evidence, abs=0.3)
 
 
