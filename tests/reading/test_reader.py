@@ -34,6 +34,7 @@ def filler(sentences):
         ("Where does Ivo live?", "Ivo  lives \t in\r\n  Ghent.", "Ghent"),
         ("Where does Tove live?", "The winner (Tove), aged 9, lives in Bergen.", "Bergen"),
         ("where does nuria keep her bees", FACT, "Tartu"),
+        ("Were does Nuria kep bees?", FACT, "Tartu"),
         (
             "Who runs the mill?",
             "The mill is run by Zoe\u0308 Andre\u0301.",
@@ -44,12 +45,6 @@ def filler(sentences):
 def test_answers_are_at_their_offsets_in_the_text_as_sent(reader, question, context, expected):
     answer = reader.answer(question=question, context=context)
     assert answer.answer == expected == context[answer.start : answer.end]
-
-
-def test_a_question_with_typos_is_answered(reader):
-    answer = reader.answer(question="Were does Nuria kep bees?", context=FACT)
-    assert answer.answer == FACT[answer.start : answer.end]
-    assert answer.answer in ("Tartu", "in Tartu")
 
 
 def test_candidates_are_distinct_whole_words_best_first(reader):
@@ -115,7 +110,7 @@ def test_a_fact_is_found_at_every_position(reader):
     sentences = filler(44)
     for place in range(len(sentences) + 1):
         context = " ".join([*sentences[:place], FACT, *sentences[place:]])
-        assert reader.answer(ASKED, context).answer in ("Tartu", "in Tartu"), place
+        assert reader.answer(ASKED, context).answer == "Tartu", place
 
 
 @pytest.mark.parametrize("place", [0, 333, 600])

@@ -67,6 +67,7 @@ def test_every_span_is_whole_words_of_the_original(reader, seed):
         window = WindowSpans(text, 0, random_scores(chance, len(text)), 0.0, 3)
         spans = list(best_spans([window]))
         assert spans
+        assert all(a.log_probability >= b.log_probability for a, b in pairwise(spans))
         for _, _, start, end in spans:
             answer = context[start:end]
             assert answer and answer == answer.strip(), repr(context)

@@ -150,12 +150,14 @@ def test_without_rounding_the_graph_computes_what_the_network_does(examples, ext
         assert ours.evidence == pytest.approx(theirs.evidence, abs=1e-3)
 
 
-@pytest.mark.parametrize("extra", [[], NO_COATTENTION])
+@pytest.mark.parametrize("extra", [[], FOCUSED, NO_COATTENTION])
 def test_int8_rounding_moves_scores_little(examples, extra):
     for ours, theirs in graph_and_network(examples, extra):
         for found, wanted in ((ours.start, theirs.start), (ours.end, theirs.end)):
-            assert np.median(abs(found - wanted)) < 0.1
-            assert abs(found - wanted).max() <= 0.35
+            if extra is not FOCUSED:
+                assert np.median(abs(found - wanted)) < 0.1
+            # Rounding may swap a token or two at the edge of the focus.
+            assert (abs(found - wanted) > 0.35).sum() <= (2 if extra is FOCUSED else 0)
         assert ours.evidence == pytest.approx(theirs.evidence, abs=0.3)
 
 
