@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from coattend.app.commands.ask import ask
+from coattend.app.commands.ask.command import ask
 from coattend.app.commands.evaluate import evaluate
 from coattend.app.commands.serve import serve
 from coattend.app.commands.teach import teach

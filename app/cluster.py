@@ -10,8 +10,8 @@ from fastapi import FastAPI
 from ray import serve
 
 from coattend.app.logs import log_to_stderr
-from coattend.app.service import create_app
 from coattend.app.settings import Settings
+from coattend.app.web.application import create_app
 from coattend.model import CoattendError
 
 _ARGUMENTS = ("replicas", "gpus")

@@ -7,8 +7,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from coattend.model import CoattendError
 from coattend.model.cache import DEFAULT_CACHE_BYTES
-from coattend.model.config import QUESTION_TOKENS
 from coattend.model.limits import Limits
+from coattend.model.store.config import QUESTION_TOKENS
 
 
 def _split(value: object) -> object:

@@ -17,12 +17,12 @@ from common import DISTILBERT, ROBERTA, load_set, print_table
 from rich.progress import track
 
 from coattend.model import Candidate, Reader
-from coattend.model.catalog import DEFAULT_MODEL
 from coattend.model.datasets import Example
 from coattend.model.evaluation.metrics import calibration_error
 from coattend.model.evaluation.outcomes import Outcome, ask_all, em_and_f1, refused_share
 from coattend.model.evaluation.summary import scores_and_matches
 from coattend.model.evaluation.variations import among_others, off_topic, sample
+from coattend.model.store.catalog import DEFAULT_MODEL
 
 TASKS = ["squad1", "squad2", "nq", "off-topic", "off-topic-long", "among-19", "covid"]
 FILES = {"squad2": "dev-v2.0", "nq": "natural-questions-dev", "covid": "covid-qa"}

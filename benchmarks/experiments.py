@@ -12,12 +12,12 @@ from common import load_set, print_table
 from rich.console import Console
 
 from coattend.model import Reader
-from coattend.model.config import CONFIG_FILE, ModelConfig
 from coattend.model.evaluation.outcomes import ask_all, em_and_f1
+from coattend.model.store.config import CONFIG_FILE, ModelConfig
+from coattend.model.training.data.split import hold_out
 from coattend.model.training.recipes import RECIPES
 from coattend.model.training.run import resolve_recipe, train
-from coattend.model.training.split import hold_out
-from coattend.model.training.start import Sources
+from coattend.model.training.start.sources import Sources
 
 BUDGET = ["epochs=0.45", "excerpt=0.75", "validations=0"]  # 38,000 examples
 PLAIN = ["dropout=0", "vector_width=100", "characters=0"]

@@ -18,10 +18,10 @@ from common import print_table, timed
 
 from coattend.model import Reader
 from coattend.model.cache import Cache
-from coattend.model.catalog import DEFAULT_MODEL
 from coattend.model.datasets import Example, read_dataset
 from coattend.model.evaluation.outcomes import ask_all, em_and_f1
 from coattend.model.evaluation.variations import sample
+from coattend.model.store.catalog import DEFAULT_MODEL
 
 
 def generated(count: int) -> list[Example]:

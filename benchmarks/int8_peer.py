@@ -14,7 +14,7 @@ from onnxruntime.transformers.optimizer import optimize_model
 from torch import Tensor, nn
 
 from coattend.model import Reader
-from coattend.model.engines.int8 import open_session
+from coattend.model.engines.int8.engine import open_session
 
 
 class Session(nn.Module):

@@ -28,11 +28,11 @@ from traffic import REPLY_HEADER, at_rate, by_status, connect, fresh_requests, f
 
 from coattend.app.commands.serve import allow_many_connections
 from coattend.model import Reader
-from coattend.model.catalog import DEFAULT_MODEL, shipped_models
 from coattend.model.datasets import Example
+from coattend.model.decoding.reading import Query
 from coattend.model.evaluation.metrics import grade
 from coattend.model.evaluation.variations import sample
-from coattend.model.reading import Query
+from coattend.model.store.catalog import DEFAULT_MODEL, shipped_models
 
 CLIENTS = 32
 OVERLOAD = 5

@@ -18,9 +18,9 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from coattend.model import Reader
 from coattend.model.cache import Cache
-from coattend.model.catalog import DEFAULT_MODEL
 from coattend.model.datasets import Example
 from coattend.model.evaluation.variations import among_others, sample
+from coattend.model.store.catalog import DEFAULT_MODEL
 
 DOCUMENT_CHARACTERS = 100_000
 

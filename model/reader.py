@@ -6,15 +6,15 @@ from pathlib import Path
 
 from coattend.model.answers import Answer
 from coattend.model.cache import Cache
-from coattend.model.catalog import DEFAULT_MODEL, model_name
-from coattend.model.config import ModelConfig, widest_overlap
+from coattend.model.decoding.reading import Query, Reading
 from coattend.model.engines.engine import Engine
+from coattend.model.engines.loading import load_engine
 from coattend.model.errors import InputError, OverlapError
 from coattend.model.limits import Limits
-from coattend.model.loading import load_engine
-from coattend.model.reading import Query, Reading
-from coattend.model.text import Text, Tokenizer
-from coattend.model.windows import Window, cut
+from coattend.model.store.catalog import DEFAULT_MODEL, model_name
+from coattend.model.store.config import ModelConfig, widest_overlap
+from coattend.model.text.tokens import Text, Tokenizer
+from coattend.model.text.windows import Window, cut
 
 SMALLEST_WINDOW = 8
 _READINGS_AT_ONCE = 256

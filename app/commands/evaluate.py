@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from coattend.model import InputError
-from coattend.model.catalog import DEFAULT_MODEL
+from coattend.model.store.catalog import DEFAULT_MODEL
 
 
 def evaluate(

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from coattend.app.asking import terminal
+from coattend.app.commands import terminal
 from coattend.model import CoattendError, InputError
 from coattend.model.datasets import Dataset, Example, read_dataset
 

@@ -64,7 +64,7 @@ def serve(
     import uvicorn
 
     from coattend.app.logs import log_to_stderr
-    from coattend.app.service import create_app
+    from coattend.app.web.application import create_app
 
     log_to_stderr()
     allow_many_connections()

@@ -20,8 +20,8 @@ def teach(
     """Save a model's scores for training questions, for `train --lessons` to distil from."""
     from coattend.app.commands.labelled import console, read_labelled
     from coattend.model import InputError, Reader
-    from coattend.model.training import teaching
-    from coattend.model.training.lessons import lesson_line, read_lessons
+    from coattend.model.training.distil import teaching
+    from coattend.model.training.distil.lessons import lesson_line, read_lessons
 
     known = read_lessons(out) if out.exists() else {}
     examples = teaching.untaught([e for path in data for e in read_labelled(path)], known)

@@ -35,7 +35,7 @@ def train(
 
     require_train_extra("Training")
     from coattend.model.training import run
-    from coattend.model.training.start import Sources
+    from coattend.model.training.start.sources import Sources
 
     budget = [] if minutes is None else [f"minutes={minutes}"]
     resolved = run.resolve_recipe(recipe, init, [*(settings or []), *budget])

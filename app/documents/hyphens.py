@@ -4,7 +4,7 @@ import json
 import re
 from functools import cache, cached_property
 
-from coattend.model.catalog import DEFAULT_MODEL, WEIGHTS
+from coattend.model.store.catalog import DEFAULT_MODEL, WEIGHTS
 
 _WORD = re.compile(r"[^\W\d_]+")
 _UNBROKEN = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import regex
 
-from coattend.model.config import QUESTION_TOKENS
 from coattend.model.datasets.example import Dataset, Example
 from coattend.model.datasets.labels import read_answers
 from coattend.model.datasets.lines import LONGEST
 from coattend.model.datasets.row import NOT_UTF8, Row
 from coattend.model.datasets.rows import Rows, read_rows
 from coattend.model.errors import InputError
+from coattend.model.store.config import QUESTION_TOKENS
 
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
 _TOKEN = regex.compile(r"\p{Han}|[\p{L}\p{N}\p{M}]+|[\p{P}\p{S}]")  # a tokenizer finds no fewer

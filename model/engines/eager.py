@@ -9,8 +9,8 @@ from torch.nn import functional
 from coattend.model.cache import Cache
 from coattend.model.engines.engine import Engine
 from coattend.model.networks.network import Network, Tokens
-from coattend.model.text import Ints
-from coattend.model.windows import Window, WindowScores
+from coattend.model.text.tokens import Ints
+from coattend.model.text.windows import Window, WindowScores
 
 LENGTH_COVERAGE = 0.99
 """A predicted cap on the answer's length is the shortest that is this likely to suffice."""

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from coattend.model.windows import Window, WindowScores
+from coattend.model.text.windows import Window, WindowScores
 
 
 class Engine(ABC):

@@ -6,12 +6,12 @@ from statistics import fmean
 
 import numpy as np
 
-from coattend.model.config import Architecture, Decoding, ModelConfig
 from coattend.model.engines.engine import Engine
 from coattend.model.errors import ModelError
-from coattend.model.folder import Model
-from coattend.model.text import Floats
-from coattend.model.windows import Window, WindowScores
+from coattend.model.store.config import Architecture, Decoding, ModelConfig
+from coattend.model.store.folder import Model
+from coattend.model.text.tokens import Floats
+from coattend.model.text.windows import Window, WindowScores
 
 
 def combine_configs(members: Sequence[Model]) -> ModelConfig:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from coattend.model.answers import Candidate
-from coattend.model.config import ModelConfig
 from coattend.model.datasets import Dataset, Example
+from coattend.model.decoding.reading import Query, Reading
 from coattend.model.errors import InputError
 from coattend.model.evaluation.metrics import grade
 from coattend.model.reader import Reader
-from coattend.model.reading import Query, Reading
+from coattend.model.store.config import ModelConfig
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from coattend.model.config import ModelConfig
 from coattend.model.evaluation.metrics import calibration_error
 from coattend.model.evaluation.outcomes import Outcome, em_and_f1, refused_share
+from coattend.model.store.config import ModelConfig
 
 
 def summarise(config: ModelConfig, outcomes: Sequence[Outcome], threshold: float) -> dict[str, Any]:

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from coattend.model.config import Architecture
-from coattend.model.networks.dcn import DcnLinear, DcnLstm, DcnMlp
-from coattend.model.networks.dcn_dynamic import DcnDynamic
-from coattend.model.networks.dcn_minilm import DcnMiniLm
-from coattend.model.networks.match_lstm import MatchLstmLinear, MatchLstmPointer
 from coattend.model.networks.network import Network
+from coattend.model.networks.recurrent.dcn import DcnLinear, DcnLstm, DcnMlp
+from coattend.model.networks.recurrent.dcn_dynamic import DcnDynamic
+from coattend.model.networks.recurrent.match_lstm import MatchLstmLinear, MatchLstmPointer
+from coattend.model.networks.transformer.dcn import DcnTransformer
+from coattend.model.store.config import Architecture
 
 NETWORKS: dict[str, Callable[[Architecture], Network]] = {
-    "dcn-minilm": DcnMiniLm,
+    "dcn-minilm": DcnTransformer,
     "dcn-linear": DcnLinear,
     "dcn-mlp": DcnMlp,
     "dcn-lstm": DcnLstm,

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from coattend.model.text import Ints
+from coattend.model.text.tokens import Ints
 
 MASKED = -1e4  # finite in half precision, and zero after any softmax
 

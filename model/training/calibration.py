@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from coattend.model.config import Decoding
+from coattend.model.decoding.reading import log_odds
 from coattend.model.evaluation.outcomes import Outcome
-from coattend.model.reading import log_odds
+from coattend.model.store.config import Decoding
 
 REFUSED = 0.03
 """The share of answerable questions that the default threshold is set to refuse."""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, get_args
 
-from coattend.model.config import Architecture, Decoding
 from coattend.model.errors import InputError
+from coattend.model.store.config import Architecture, Decoding
 
 MINILM = "cross-encoder/ms-marco-MiniLM-L12-v2"
 

@@ -10,10 +10,9 @@ from rich.console import Console
 from rich.progress import track
 
 from coattend.model.cache import Cache
-from coattend.model.catalog import find_folder, model_name
-from coattend.model.config import CONFIG_FILE, ModelConfig
 from coattend.model.datasets import Example
 from coattend.model.engines.eager import EagerEngine
+from coattend.model.engines.loading import choose_device
 from coattend.model.errors import InputError
 from coattend.model.evaluation.outcomes import (
     Outcome,
@@ -23,17 +22,18 @@ from coattend.model.evaluation.outcomes import (
     scoring_threshold,
 )
 from coattend.model.evaluation.variations import sample
-from coattend.model.folder import save_model
-from coattend.model.loading import choose_device
 from coattend.model.reader import Reader
+from coattend.model.store.catalog import find_folder, model_name
+from coattend.model.store.config import CONFIG_FILE, ModelConfig
+from coattend.model.store.folder import save_model
 from coattend.model.training.calibration import calibrate
-from coattend.model.training.checkpoint import CHECKPOINT_FILE, Checkpoint
-from coattend.model.training.curves import draw_curves
-from coattend.model.training.loop import fit
+from coattend.model.training.data.split import Files, hold_out
+from coattend.model.training.fit.checkpoint import CHECKPOINT_FILE, Checkpoint
+from coattend.model.training.fit.curves import draw_curves
+from coattend.model.training.fit.loop import fit
+from coattend.model.training.fit.step import Step
 from coattend.model.training.recipes import Recipe, named_recipe, override
-from coattend.model.training.split import Files, hold_out
-from coattend.model.training.start import Sources, check_sources, starting_point
-from coattend.model.training.step import Step
+from coattend.model.training.start.sources import Sources, check_sources, starting_point
 from coattend.model.training.teachers import load_teacher
 
 CURVE_QUESTIONS = 500

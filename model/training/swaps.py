@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from coattend.model.text import Ints, Tokenizer
+from coattend.model.text.tokens import Ints, Tokenizer
 
 CHOICES = 12
 COMMON = 0.03

@@ -5,12 +5,12 @@ from dataclasses import replace
 import torch
 from torch import nn
 
-from coattend.model.catalog import ensemble_members
+from coattend.model.engines.loading import open_model
 from coattend.model.errors import InputError
-from coattend.model.folder import Model
-from coattend.model.loading import open_model
 from coattend.model.networks.network import Logits, Tokens
-from coattend.model.text import Tokenizer
+from coattend.model.store.catalog import ensemble_members
+from coattend.model.store.folder import Model
+from coattend.model.text.tokens import Tokenizer
 
 
 class Teacher(nn.Module):

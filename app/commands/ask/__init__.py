@@ -1,0 +1,1 @@
+"""`coattend ask`: its sources, its bulk mode and its output."""

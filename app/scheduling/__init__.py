@@ -1,0 +1,1 @@
+"""Admits requests into lanes, and runs their windows on the served models."""

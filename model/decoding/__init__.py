@@ -1,0 +1,1 @@
+"""From scored windows to excerpts and calibrated spans."""

@@ -1,0 +1,86 @@
+"""Searches scored windows for the best spans that do not overlap."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from coattend.model.text.tokens import Text
+from coattend.model.text.windows import WindowScores
+
+
+class Span(NamedTuple):
+    log_probability: float
+    passage: int
+    start: int
+    end: int
+
+
+class WindowSpans:
+    """The spans of one window: whole words, start before end, at most `max_words` long."""
+
+    def __init__(
+        self, text: Text, passage: int, scores: WindowScores, weight: float, max_words: int
+    ) -> None:
+        """`weight` is the log-probability of the window, which every span in it shares."""
+        self.text, self.passage, self.weight, self.max_words = text, passage, weight, max_words
+        self.reranked = scores.reranked or {}
+        # A vote to end on a full stop is a vote to end just before it.
+        end = scores.end.copy()
+        before_stop = np.flatnonzero(text.is_stop[1:])
+        end[before_stop] = np.logaddexp(end[before_stop], end[before_stop + 1])
+        self.start = np.where(text.can_start, scores.start, -np.inf)
+        self.end = np.where(text.can_end, end, -np.inf)
+        self.words_through = text.opens_word.cumsum()
+        self.words_before = self.words_through - text.opens_word
+
+    def best(self, low: int, high: int) -> Span | None:
+        """The best span among tokens [low, high)."""
+        if low >= high:
+            return None
+        start, end = self.start[low:high], self.end[low:high]
+        before, through = self.words_before[low:high], self.words_through[low:high]
+        first, last = int(start.argmax()), int(end.argmax())
+        score = start[first] + end[last]
+        # A span with a word in it has first <= last. Mostly the two maxima already form one.
+        if self.reranked or not 1 <= through[last] - before[first] <= self.max_words:
+            words = through - before[:, None]
+            table = np.where(
+                (words >= 1) & (words <= self.max_words), start[:, None] + end, -np.inf
+            )
+            for (i, j), change in self.reranked.items():
+                if low <= i <= j < high:
+                    table[i - low, j - low] += change
+            first, last = divmod(int(table.argmax()), high - low)
+            score = table[first, last]
+        if score == -np.inf:
+            return None
+        offsets = int(self.text.starts[low + first]), int(self.text.ends[low + last])
+        return Span(self.weight + float(score), self.passage, *offsets)
+
+
+def best_spans(windows: Sequence[WindowSpans]) -> Iterator[Span]:
+    """Yields the best span, then the best that overlaps none before it, and so on."""
+    heap: list[tuple[float, int, int, int, Span]] = []
+    taken: list[Span] = []
+
+    def offer(index: int, low: int, high: int) -> None:
+        if span := windows[index].best(low, high):
+            heapq.heappush(heap, (-span.log_probability, index, low, high, span))
+
+    for index, window in enumerate(windows):
+        offer(index, 0, len(window.text))
+    while heap:
+        _, index, low, high, span = heapq.heappop(heap)
+        blocker = next((other for other in taken if _overlap(span, other)), None)
+        if blocker is None:
+            yield span
+            taken.append(blocker := span)
+        first, last = windows[index].text.covering(blocker.start, blocker.end)
+        offer(index, low, min(first, high - 1))
+        offer(index, max(last, low) + 1, high)
+
+
+def _overlap(a: Span, b: Span) -> bool:
+    return a.passage == b.passage and a.start < b.end and b.start < a.end

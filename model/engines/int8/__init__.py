@@ -1,0 +1,1 @@
+"""Runs transformer networks on a CPU, in int8."""

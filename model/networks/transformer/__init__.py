@@ -1,0 +1,1 @@
+"""The DCN on pretrained transformer layers."""

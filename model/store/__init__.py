@@ -1,0 +1,1 @@
+"""Models on disk: the config, folders, the catalogue and Hugging Face checkpoints."""

@@ -1,0 +1,196 @@
+"""Draws training pairs: a question, one window of text, and where the answer is."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import count, islice
+from typing import NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from coattend.model.errors import InputError
+from coattend.model.store.config import QUESTION_TOKENS
+from coattend.model.text.tokens import Floats, Ints, Tokenizer
+from coattend.model.training.data.items import Item, lessons_first, read_paragraphs, usable_items
+from coattend.model.training.data.paragraphs import Paragraph, TokenSpan
+from coattend.model.training.data.questions import cloze, retype
+from coattend.model.training.data.split import Files
+from coattend.model.training.distil.lessons import Lessons
+from coattend.model.training.recipes import Recipe
+from coattend.model.training.swaps import Swaps
+
+LOOKALIKES = 40
+EXCERPT_TOKENS = (48, 80)
+"""An excerpt takes sentences until it is as long as a number drawn from this range."""
+
+
+class Pair(NamedTuple):
+    question: Ints
+    text: Ints
+    span: TokenSpan | None
+    words: int = 0
+    answerable_weight: float = 1.0
+    """0 where nobody knows whether the text answers."""
+    lesson: Floats | None = None
+    """[tokens, 2]: a teacher's start and end logits."""
+
+
+class Pairs:
+    def __init__(
+        self,
+        files: Files,
+        tokenizer: Tokenizer,
+        recipe: Recipe,
+        abstains: bool,
+        lessons: Lessons | None = None,
+        word_vectors: Tensor | None = None,
+    ) -> None:
+        """`word_vectors` tell which words are similar. Give them only if the recipe swaps any."""
+        self.tokenizer, self.recipe, self.window = tokenizer, recipe, recipe.decoding.window
+        self.chance = random.Random(recipe.seed)
+        paragraphs = read_paragraphs(files, tokenizer)
+        self.paragraphs = list(paragraphs.values())
+        self.files = usable_items(files, paragraphs, lessons, self.window, abstains)
+        self.swaps = None if word_vectors is None else Swaps(word_vectors, tokenizer, self.rarity)
+        if recipe.mix and len(recipe.mix) != len(self.files):
+            raise InputError(f"mix needs a share for each of the {len(self.files)} usable files.")
+
+    def __len__(self) -> int:
+        return sum(map(len, self.files))
+
+    @cached_property
+    def rarity(self) -> dict[int, float]:
+        holding = Counter(token for paragraph in self.paragraphs for token in paragraph.tokens)
+        return {token: math.log(len(self.paragraphs) / n) for token, n in holding.items()}
+
+    def draw(
+        self, done: int = 0, excerpts: bool = False, worker: int = 0, workers: int = 1
+    ) -> Iterator[Pair]:
+        """Without end, from about where `done` pairs left off. Workers share out each file."""
+        self.chance = chance = random.Random(f"{self.recipe.seed} {done} {worker}")
+        weights = self.recipe.mix or [len(items) ** self.recipe.balance for items in self.files]
+
+        def cycle(items: list[Item], weight: float) -> Iterator[Item]:
+            share, order = items[worker::workers] or items, random.Random(self.recipe.seed)
+            endless = (i for _ in count() for i in lessons_first(order.sample(share, len(share))))
+            return islice(endless, int(done * weight / sum(weights) / workers), None)
+
+        cycles = list(map(cycle, self.files, weights))
+        while True:
+            if chance.random() < self.recipe.cloze:
+                item = self._cloze()
+            else:
+                item = next(chance.choices(cycles, weights)[0])
+                if item.span and chance.random() < self.recipe.negatives:
+                    if negative := self._negative(item, item.span, excerpts):
+                        yield self._swapped(negative)
+                    continue
+            yield self._swapped(self._pair(item, excerpts))
+
+    def _swapped(self, pair: Pair) -> Pair:
+        if self.swaps is None or self.chance.random() >= self.recipe.swap:
+            return pair
+        question, text = self.swaps(pair.question, pair.text, self.chance)
+        return pair._replace(question=question, text=text)
+
+    def _cloze(self) -> Item:
+        paragraph = self.chance.choice(self.paragraphs)
+        token = self.chance.randrange(len(paragraph.text))
+        sentence = paragraph.text[paragraph.sentence(token, token)]
+        question = cloze(paragraph.context[sentence.starts[0] : sentence.ends[-1]], self.chance)
+        return Item(question, paragraph, None, 0.0)
+
+    def _pair(self, item: Item, excerpt: bool) -> Pair:
+        whole = item.paragraph.text
+        text, places = self._frame(item.question, item.paragraph, item.span, excerpt)
+        if item.span is None:
+            return Pair(self._question(item), text, None, 0, item.answerable_weight)
+        first, last = (int((places == place).argmax()) for place in item.span)
+        words = int(whole.opens_word[item.span[0] : item.span[1] + 1].sum())
+        lesson = item.lesson.logits(whole, places) if item.lesson else None
+        return Pair(
+            self._question(item), text, (first, last), words, item.answerable_weight, lesson
+        )
+
+    def _negative(self, item: Item, span: TokenSpan, excerpt: bool) -> Pair | None:
+        """The question with its answer's sentence cut out, or with another text."""
+        ids = item.paragraph.text.ids
+        if self.chance.random() < 0.2:
+            text = np.delete(ids, item.paragraph.sentence(*span), axis=0)
+            text = text[self._crop(len(text), None, self.window)]
+        else:
+            text = self._frame(item.question, self._lookalike(item), None, excerpt)[0]
+        if not len(text) or ids[span[0] : span[1] + 1].tobytes() in text.tobytes():
+            return None
+        return Pair(self._question(item), text, None)
+
+    def _lookalike(self, item: Item) -> Paragraph:
+        """A neighbour, or the likest of many texts: in a long one, that is the part to refuse."""
+        if self.chance.random() < 0.5:
+            return self._neighbour(item.paragraph)
+        asked = set(self.tokenizer.vocabulary_ids(item.question).tolist())
+        return max(
+            self.chance.choices(self.paragraphs, k=LOOKALIKES),
+            key=lambda other: (
+                other is not item.paragraph,
+                sum(self.rarity[token] for token in asked & other.tokens),
+            ),
+        )
+
+    def _neighbour(self, paragraph: Paragraph) -> Paragraph:
+        """From the same article half the time. In a long text, that is another part of it."""
+        near = self.chance.choice(paragraph.article)
+        if self.chance.random() < 0.5 and (near is not paragraph or len(near.text) > self.window):
+            return near
+        return self.chance.choice(self.paragraphs)
+
+    def _frame(
+        self, question: str, paragraph: Paragraph, span: TokenSpan | None, excerpt: bool
+    ) -> tuple[Ints, Ints]:
+        """The paragraph as a reader may meet it: alone, among others, or just a few sentences.
+
+        Returns the ids, and each one's place in the paragraph or -1.
+        """
+        chance, ids, size = self.chance, paragraph.text.ids, self.window
+        kind, places = chance.random(), np.arange(len(ids), dtype=np.int32)
+        if excerpt:
+            asked, length = self.tokenizer.vocabulary_ids(question), chance.randint(*EXCERPT_TOKENS)
+            places = paragraph.excerpt(asked, span, length, chance)
+            ids = ids[places]
+        elif kind < 0.15 * self.recipe.reframe:
+            sentence = paragraph.sentence(*(span or [chance.randrange(len(ids))] * 2))
+            ids, places = ids[sentence], places[sentence]
+        elif kind < self.recipe.reframe:
+            others = (self._neighbour(paragraph) for _ in range(4))
+            sides = [ids[:0] if other is paragraph else other.text.ids[:size] for other in others]
+            before, after = np.concatenate(sides[:2]), np.concatenate(sides[2:])
+            ids = np.concatenate([before, ids, after])
+            places = np.pad(places, (len(before), len(after)), constant_values=-1)
+            size = min(size, chance.randint(size * 3 // 5, size * 7 // 5))
+        shift = int((places == span[0]).argmax()) - span[0] if span else 0
+        kept = self._crop(len(ids), span and (span[0] + shift, span[1] + shift), size)
+        return ids[kept], places[kept]
+
+    def _crop(self, length: int, span: TokenSpan | None, size: int) -> slice:
+        """A random window that holds the span."""
+        earliest, latest = 0, max(0, length - size)
+        if span:
+            size = max(size, span[1] - span[0] + 1)
+            earliest, latest = max(0, span[1] + 1 - size), min(span[0], max(0, length - size))
+        start = self.chance.randint(earliest, latest)
+        return slice(start, start + size)
+
+    def _question(self, item: Item) -> Ints:
+        kind, noise = self.chance.random(), self.recipe.noise
+        ids = self.tokenizer.ids(
+            retype(item.question, self.chance) if kind < noise else item.question
+        )
+        if kind < 0.02 * noise:  # a preamble, so that the positions of long questions get used
+            preamble = self.chance.choice(self.paragraphs).text
+            stops = np.flatnonzero(preamble.is_stop[: QUESTION_TOKENS - len(ids)])
+            if len(stops):
+                ids = np.concatenate([preamble.ids[: self.chance.choice(list(stops)) + 1], ids])
+        return ids[:QUESTION_TOKENS] if len(ids) else self.tokenizer.ids("?")

@@ -1,0 +1,1 @@
+"""A teacher's scores, saved for a student to learn from."""

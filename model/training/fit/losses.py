@@ -1,0 +1,85 @@
+"""What training minimises: against the labels, a teacher, or its lessons."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from coattend.model.networks.network import MASKED, Logits
+from coattend.model.networks.transformer.focus import pick
+from coattend.model.training.data.batches import Batch
+from coattend.model.training.recipes import Recipe
+
+
+def label_loss(logits: Logits, batch: Batch) -> Tensor:
+    """The mean cross-entropy of start and end, and a term for each further head."""
+    answered = (batch.span[:, 0] >= 0).float()
+    loss = _span_entropy(logits, batch)
+    if logits.length is not None:
+        loss = loss + _entropy(logits.length, batch.words.clamp(1, logits.length.shape[1]) - 1)
+    if logits.reranking is not None:
+        right = (logits.reranking.spans == batch.span[:, None]).all(2)
+        loss = loss - (logits.reranking.after * right).sum(1)
+    loss = loss * answered
+    if logits.null is not None:
+        loss = loss + batch.answerable_weight * _binary(logits.evidence, answered)
+    return loss.mean()
+
+
+def teacher_loss(student: Logits, teacher: Logits, batch: Batch, recipe: Recipe) -> Tensor:
+    heat = recipe.temperature
+    loss = _span_divergence(student, teacher.start, teacher.end, heat)
+    if teacher.null is not None:
+        # Where the text doesn't say, the teacher's best guess still teaches something.
+        loss = loss * (0.3 + 0.7 * teacher.evidence.sigmoid())
+        if student.null is not None:
+            softened = student.evidence / heat, (teacher.evidence / heat).sigmoid()
+            loss = loss + _binary(*softened) * batch.answerable_weight.clamp_min(0.3)
+    return loss.mean() * heat**2
+
+
+def lesson_correction(student: Logits, batch: Batch, heat: float) -> Tensor:
+    """Added to `label_loss`, this puts each lesson in place of its question's labelled span."""
+    taught = batch.lesson[:, 0, 0] > MASKED
+    start, end = batch.lesson.unbind(2)
+    divergence = _span_divergence(student, start, end, heat) * heat**2
+    return ((divergence - _span_entropy(student, batch)) * taught).mean()
+
+
+def imitation_loss(
+    student: Logits, teacher: Logits, batch: Batch, layers: dict[int, int], full_layers: int
+) -> Tensor:
+    """The distance of the student's joint layers from the teacher's that `layers` maps them to."""
+    sides = functional.pad(batch.question_mask, (2, 0), value=True), batch.text_mask
+    real = functional.pad(torch.cat(sides, 1), (0, 1))
+    gaps = []
+    for ours, theirs in layers.items():
+        target, counted = teacher.states[theirs], real
+        if student.focus is not None and ours >= full_layers:
+            target, counted = pick(target, student.focus), real.gather(1, student.focus)
+        gap = 1 - functional.cosine_similarity(student.states[ours].float(), target.float(), dim=2)
+        gaps.append((gap * counted).sum() / counted.sum())
+    return torch.stack(gaps).mean()
+
+
+def _span_entropy(logits: Logits, batch: Batch) -> Tensor:
+    first, last = batch.span.clamp_min(0).unbind(1)
+    each = [_entropy(start, first) + _entropy(end, last) for start, end in logits.guesses]
+    return torch.stack(each).mean(0) / 2
+
+
+def _span_divergence(student: Logits, start: Tensor, end: Tensor, heat: float) -> Tensor:
+    each = [_diverge(s, start, heat) + _diverge(e, end, heat) for s, e in student.guesses]
+    return torch.stack(each).mean(0) / 2
+
+
+def _entropy(logits: Tensor, target: Tensor) -> Tensor:
+    return functional.cross_entropy(logits, target, reduction="none")
+
+
+def _binary(logits: Tensor, target: Tensor) -> Tensor:
+    return functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
+
+
+def _diverge(student: Tensor, teacher: Tensor, heat: float) -> Tensor:
+    guess, truth = (student / heat).log_softmax(1), (teacher / heat).log_softmax(1)
+    return (truth.exp() * (truth - guess)).sum(1)

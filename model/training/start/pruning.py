@@ -1,0 +1,85 @@
+"""Cuts a dcn-minilm down to fewer layers, attention heads and feed-forward units."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from coattend.model.errors import InputError
+from coattend.model.networks.transformer.dcn import DcnTransformer
+from coattend.model.store.config import Architecture
+from coattend.model.training.data.batches import Batch
+from coattend.model.training.fit.losses import label_loss
+
+_CHOSEN = (
+    "separate_layers",
+    "joint_layers",
+    "focused_layers",
+    "focus",
+    "coattention",
+    "mark_shared",
+    "dropout",
+)
+
+
+def take_layers(
+    base: DcnTransformer, wanted: Architecture, kept: list[int], batches: Iterable[Batch]
+) -> DcnTransformer:
+    """A network of the base's layers `kept`, each cut to its most useful heads and units."""
+    layers, had = [*base.separate, *base.joint], base.architecture
+    names = [f"separate.{i}" for i in range(wanted.separate_layers)]
+    names += [f"joint.{i}" for i in range(wanted.joint_layers)]
+    if len(kept) != len(names) or not set(kept) <= set(range(len(layers))):
+        raise InputError(f"base_layers must name {len(names)} of the base's {len(layers)} layers.")
+    if not 0 <= wanted.focused_layers < wanted.joint_layers:
+        raise InputError("focused_layers must be at least 0, and fewer than joint_layers.")
+    architecture = replace(
+        had,
+        **{name: getattr(wanted, name) for name in _CHOSEN},
+        feed_forward=min(wanted.feed_forward, had.feed_forward),
+        heads=min(wanted.heads, had.heads),
+        head_width=had.head_width or had.width // had.heads,
+    )
+    states = [layer.state_dict() for layer in layers]
+    if (architecture.feed_forward, architecture.heads) != (had.feed_forward, had.heads):
+        for state, heads, units in zip(states, *_usefulness(base, batches), strict=True):
+            _keep_heads(state, heads.topk(architecture.heads).indices, len(heads))
+            _keep_units(state, units.topk(architecture.feed_forward).indices)
+
+    state = {k: v for k, v in base.state_dict().items() if not k.startswith(("separate", "joint"))}
+    for name, index in zip(names, kept, strict=True):
+        state |= {f"{name}.{key}": value for key, value in states[index].items()}
+    network = DcnTransformer(architecture)
+    network.load_state_dict(state, strict=False)
+    return network
+
+
+def _keep_heads(layer: dict[str, Tensor], heads: Tensor, had: int) -> None:
+    for key in ("query_key_value.weight", "query_key_value.bias"):
+        layer[key] = layer[key].unflatten(0, (3, had, -1))[:, heads].flatten(0, 2)
+    key = "attention_output.weight"
+    layer[key] = layer[key].unflatten(1, (had, -1))[:, heads].flatten(1)
+
+
+def _keep_units(layer: dict[str, Tensor], units: Tensor) -> None:
+    layer |= {key: layer[key][units] for key in ("expand.weight", "expand.bias")}
+    layer["contract.weight"] = layer["contract.weight"][:, units]
+
+
+def _usefulness(network: DcnTransformer, batches: Iterable[Batch]) -> tuple[Tensor, Tensor]:
+    """[layers, heads] and [layers, units]: how far the loss moves without each, to first order."""
+    layers = [*network.separate, *network.joint]
+    weights = [
+        layer.get_parameter(f"{part}.weight")
+        for part in ("attention_output", "contract")
+        for layer in layers
+    ]
+    heads, units = [], []
+    for batch in batches:
+        gradients = torch.autograd.grad(label_loss(network(*batch.inputs), batch), weights)
+        moves = [(w.detach() * g).sum(0) for w, g in zip(weights, gradients, strict=True)]
+        attended = torch.stack(moves[: len(layers)])
+        heads.append(attended.unflatten(1, (network.architecture.heads, -1)).sum(2).abs())
+        units.append(torch.stack(moves[len(layers) :]).abs())
+    return torch.stack(heads).sum(0), torch.stack(units).sum(0)
