@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from coattend.model import TooLargeError
 
@@ -15,6 +16,12 @@ class Document:
     """A sentence for each part of the file that could not be read."""
     anchors: list[tuple[int, int]] = field(default_factory=list)
     """For plain text: after each mended line break, the offset in `text` and that in the file."""
+
+    @property
+    def pages(self) -> list[str]:
+        """The text of each page, sheet or slide. Other files have none."""
+        bounds = pairwise([*self.page_starts, len(self.text)])
+        return [self.text[start:end].strip(" \n") for start, end in bounds]
 
     def page(self, offset: int) -> int | None:
         return bisect_right(self.page_starts, offset) or None

@@ -1,11 +1,15 @@
 """Tells what kind of file some bytes are, and hands them to its reader."""
 
+from os import PathLike
+from pathlib import Path
+
 from coattend.app.documents.document import Document
 from coattend.app.documents.isolated import read_isolated
 from coattend.app.documents.plain import read_plain
 from coattend.model import InputError, TooLargeError
 
 FILE_BYTES = 100_000_000
+MAX_CHARACTERS = 1_000_000
 PDF = "application/pdf"
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 MARKDOWN, HTML, EMAIL = "text/markdown", "text/html", "message/rfc822"
@@ -19,6 +23,7 @@ MEDIA_TYPES = {
     ".pdf": PDF,
     ".docx": DOCX,
 }
+SUFFIXES = frozenset(MEDIA_TYPES)
 
 _PARSERS = {
     PDF: "pdf:read_pdf",
@@ -37,8 +42,22 @@ _UNREAD = {
 }
 
 
-def read_document(data: bytes, media_type: str, max_characters: int) -> Document:
-    """PDF and DOCX are known by their bytes, the rest by `media_type`. Raises InputError."""
+def read_document(
+    source: str | PathLike[str] | bytes, media_type: str = "", max_characters: int = MAX_CHARACTERS
+) -> Document:
+    """Reads the file at a path, or a file's bytes. Raises InputError, which names the cause.
+
+    Binary formats are known by their bytes, the rest by `media_type` or else the path's suffix.
+    """
+    if isinstance(source, bytes):
+        data = source
+    else:
+        media_type = media_type or MEDIA_TYPES.get(Path(source).suffix.lower(), "")
+        try:
+            with Path(source).open("rb") as file:
+                data = file.read(FILE_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"{error.strerror}.") from None
     if len(data) > FILE_BYTES:
         raise TooLargeError(f"file is larger than the limit of {FILE_BYTES:,} bytes.")
     if not data:
