@@ -16,8 +16,8 @@ lint: $(VENV)/.test-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	mkdir -p $(LINKS)/coattend
-	ln -sfn ../../../app ../../../model $(LINKS)/coattend/
-	MYPYPATH=$(LINKS) $(BIN)/mypy -p coattend.app -p coattend.model
+	ln -sfn ../../../app ../../../model ../../../package/__init__.py $(LINKS)/coattend/
+	MYPYPATH=$(LINKS) $(BIN)/mypy -p coattend
 
 gpu-test: $(VENV)/.test-installed
 	$(BIN)/pytest -m gpu

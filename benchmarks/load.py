@@ -29,7 +29,7 @@ from traffic import REPLY_HEADER, at_rate, by_status, connect, fresh_requests, f
 from coattend.app.commands.serve import allow_many_connections
 from coattend.model import Reader
 from coattend.model.datasets import Example
-from coattend.model.decoding.reading import Query
+from coattend.model.query import Query
 from coattend.model.evaluation.metrics import grade
 from coattend.model.evaluation.variations import sample
 from coattend.model.store.catalog import DEFAULT_MODEL, shipped_models

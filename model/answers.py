@@ -1,6 +1,6 @@
 """What a reader returns. Offsets count code points of the text as it was given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -10,6 +10,10 @@ class Candidate:
     end: int
     passage: int
     score: float
+    sentence: str = ""
+    """The sentence or line that holds it."""
+    id: str | int | None = None
+    """Its passage's, if that has one."""
 
 
 @dataclass(frozen=True)
@@ -34,14 +38,21 @@ class WordAttention:
 
 @dataclass(frozen=True)
 class Answer:
-    """The best span. Its five fields are None when the text doesn't say."""
+    """The best span. When the text doesn't say, its fields are None and it is false in an `if`."""
 
-    answer: str | None
-    start: int | None
-    end: int | None
-    passage: int | None
-    score: float | None
-    no_answer_score: float | None
-    candidates: list[Candidate]
-    model: str
+    answer: str | None = None
+    start: int | None = None
+    end: int | None = None
+    passage: int | None = None
+    score: float | None = None
+    no_answer_score: float | None = None
+    candidates: list[Candidate] = field(default_factory=list)
+    model: str = ""
     explanation: list[WordAttention] | None = None
+    sentence: str | None = None
+    id: str | int | None = None
+    error: str | None = None
+    """Why `answer_many` could not use this query."""
+
+    def __bool__(self) -> bool:
+        return self.answer is not None

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from coattend.model.decoding.reading import Query
 from coattend.model.errors import InputError, TooLargeError
+from coattend.model.query import Query
 from coattend.model.store.config import QUESTION_TOKENS
 
 _CHARACTERS_PER_TOKEN = 128  # more than any token holds, so a longer question needs no tokenising

@@ -31,7 +31,7 @@ def evaluate(
         bool, Option("--separate-argmaxes", help="Pick start and end apart, for comparison.")
     ] = False,
     sample: Annotated[int | None, Option(min=1, help="Ask only this many, a fixed draw.")] = None,
-    exact: Annotated[bool, Option("--exact", help="Use float32 and read every window.")] = False,
+    exact: Annotated[bool, Option("--exact", help="Use float32, and no scout.")] = False,
     device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
 ) -> None:
     """Score a model on labelled questions, with SQuAD's exact match and F1."""
@@ -55,13 +55,15 @@ def evaluate(
         return
 
     from coattend.model import Reader
-    from coattend.model.evaluation.outcomes import accepted, ask_all, scoring_threshold
+    from coattend.model.datasets import Dataset
+    from coattend.model.evaluation.outcomes import ask_all, scoring_threshold
     from coattend.model.evaluation.summary import summarise
 
     reader = Reader.load(model, device=device, exact=exact)
-    examples = usable(file, accepted(reader, examples))
-    asked = ask_all(reader, examples, max_answer_len, separate_argmaxes)
+    skipped: list[str] = []
+    asked = ask_all(reader, examples, skipped, max_answer_len, separate_argmaxes)
     outcomes = list(track(asked, reader.name, len(examples), console=console, transient=True))
+    usable(file, Dataset([outcome.example for outcome in outcomes], skipped))
     if no_answer_threshold is None:
         no_answer_threshold = scoring_threshold(reader.config, outcomes)
     summary = {"model": reader.name, **summarise(reader.config, outcomes, no_answer_threshold)}

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from coattend.app.scheduling.models import ServedModel
 from coattend.app.scheduling.work import work_in, work_of
-from coattend.model.decoding.reading import Query, Reading
+from coattend.model.decoding.reading import Reading
+from coattend.model.query import Query
 from coattend.model.reader import Reader
 from coattend.model.text.windows import Window
 

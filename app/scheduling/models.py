@@ -11,7 +11,7 @@ from coattend.app.settings import Settings
 from coattend.app.web.errors import Refusal
 from coattend.model import ModelError
 from coattend.model.cache import Cache
-from coattend.model.engines.loading import choose_device
+from coattend.model.engines.devices import choose_device
 from coattend.model.reader import Reader
 from coattend.model.store.catalog import WEIGHTS, model_name, shipped_models
 from coattend.model.store.config import ModelConfig

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from coattend.model.decoding.reading import Query
+from coattend.model.query import Query
 from coattend.model.store.config import Decoding
 from coattend.model.text.windows import Window
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, model_vali
 from pydantic_core import PydanticCustomError
 
 from coattend.model.answers import Candidate, WordAttention
-from coattend.model.decoding.reading import Query
+from coattend.model.query import Query
 
 EXAMPLE: dict[str, Any] = {
     "question": "Where does Nuria keep bees?",

@@ -9,7 +9,7 @@ from coattend.app.scheduling.models import ServedModels
 from coattend.app.scheduling.scheduler import Scheduler
 from coattend.app.settings import Settings
 from coattend.app.web.metrics import Metrics, StateCollector
-from coattend.model.decoding.reading import Query
+from coattend.model.query import Query
 
 
 class Service:

@@ -3,39 +3,21 @@
 import math
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from coattend.model.answers import Answer, Candidate
 from coattend.model.decoding.explanation import explain
-from coattend.model.decoding.spans import WindowSpans, best_spans
+from coattend.model.decoding.scouting import UNSCOUTED, Excerpt, longest_excerpt
+from coattend.model.decoding.spans import Span, WindowSpans, best_spans
 from coattend.model.errors import InputError
+from coattend.model.query import Query
 from coattend.model.store.config import Decoding
-from coattend.model.text.windows import Window, WindowScores, likeliest_first
-
-SURE = 2.0
-"""The evidence at which skimming stops: about 88% that the answer is in a window already read."""
-
-
-@dataclass(frozen=True)
-class Query:
-    """A request to a reader. None stands for the model's own setting."""
-
-    question: str
-    context: str | Sequence[str]
-    top_k: int = 1
-    max_answer_len: int | None = None
-    no_answer_threshold: float | None = None
-    explain: bool = False
-    window: int | None = None
-    """Tokens of text in a window, at most the model's own."""
-    overlap: int | None = None
-
-    @property
-    def passages(self) -> Sequence[str]:
-        return [self.context] if isinstance(self.context, str) else self.context
+from coattend.model.text.sentences import sentence_around
+from coattend.model.text.tokens import Ints, Text
+from coattend.model.text.windows import Window, WindowScores, cut
 
 
 def sigmoid(x: float) -> float:
@@ -51,91 +33,135 @@ class Reading:
     """Hands out windows to be scored, so that a server can mix many readings in one batch.
 
     Call `take`, pass the windows to `Reader.score`, repeat until `done`, then call `answer`.
-    Which windows get read never depends on how many are taken at a time. Not thread-safe.
+    With a scout, every window is the scout's, and those of its excerpt follow. Not thread-safe.
     """
 
-    def __init__(self, query: Query, windows: list[Window], decoding: Decoding, model: str) -> None:
+    def __init__(
+        self,
+        query: Query,
+        question: Text,
+        texts: Sequence[Text],
+        shape: tuple[int, int],
+        decoding: Decoding,
+        model: str,
+        scout_marks: Ints | None = None,
+    ) -> None:
+        """`shape` is a window's size and overlap. `scout_marks` is None where no scout may look."""
         self.query, self.decoding, self.model = query, decoding, model
-        skims = 0 < 2 * decoding.skim < len(windows)
-        self._round_size = max(decoding.skim, query.top_k) if skims else len(windows)
-        self._unread = deque(likeliest_first(windows) if skims else windows)
-        self._taken: list[Window] = []
-        self._round_start = 0
-        self.tokens_left = sum(len(window.text) for window in windows)
-        """The most work that is still to be handed out."""
-        # The more text, the likelier that some part of it looks like an answer by chance.
-        self._doubt = decoding.length_doubt * math.log(max(self.tokens_left / decoding.window, 1))
+        self._texts, self._shape = texts, shape
+        self._marks = scout_marks if sum(map(len, texts)) > UNSCOUTED else None
+        self._excerpt: Excerpt | None = None
+        self._windows = [
+            Window(question, text[tokens], passage, tokens.start)
+            for passage, text in enumerate(texts)
+            if text.opens_word.any()
+            for tokens in cut(len(text), *shape)
+        ]
+        if texts and not self._windows:
+            raise InputError("context has no words.")
+        self.tokens = sum(len(window.text) for window in self._windows)
+        self._begin(scouting=self._marks is not None)
+
+    def _begin(self, scouting: bool) -> None:
+        for window in self._windows:
+            window.scouting, window.explain = scouting, self.query.explain and not scouting
+        self._unread, self._unscored = deque(self._windows), deque(self._windows)
+        tokens = sum(len(window.text) for window in self._windows)
+        self.scout_tokens_left = tokens if scouting else 0
+        self.tokens_left = longest_excerpt(tokens, self._shape[0]) if scouting else tokens
+        """The most that is still to be handed out for the reader itself."""
 
     def take(self, limit: int) -> list[Window]:
         """Up to `limit` windows; none while the next step waits for scores, or once done."""
-        self._end_round()
-        room = self._round_start + self._round_size - len(self._taken)
-        windows = [self._unread.popleft() for _ in range(min(limit, room, len(self._unread)))]
-        self._taken += windows
-        self.tokens_left -= sum(len(window.text) for window in windows)
+        if self.done:
+            return []
+        windows = [self._unread.popleft() for _ in range(min(limit, len(self._unread)))]
+        self.scout_tokens_left -= sum(len(w.text) for w in windows if w.scouting)
+        self.tokens_left -= sum(len(w.text) for w in windows if not w.scouting)
         return windows
 
     @property
     def done(self) -> bool:
-        self._end_round()
-        return not self._unread and all(w.scores for w in self._taken[self._round_start :])
+        while self._unscored and self._unscored[0].scores:
+            self._unscored.popleft()
+        if not self._unscored and self._marks is not None and not self._excerpt:
+            self._excerpt = Excerpt(self._texts, self._windows, self._marks, self._shape)
+            self._windows = list(self._excerpt.places)
+            self._begin(scouting=False)
+        return not self._unscored
+
+    # What follows is for once it is done.
 
     @property
     def scored(self) -> list[tuple[Window, WindowScores]]:
-        return [(window, window.scores) for window in self._taken if window.scores]
+        """Each unbroken stretch that the reader read."""
+        pieces = (piece for window in self._windows for piece in self._pieces(window))
+        return [(piece, piece.scores) for piece in pieces if piece.scores]
 
-    def _end_round(self) -> None:
-        """Goes on to the next windows unless sure, so only a text read whole can go unanswered."""
-        if len(self._taken) < self._round_start + self._round_size:
-            return
-        evidence = [w.scores.evidence for w in self._taken[self._round_start :] if w.scores]
-        if len(evidence) == self._round_size:
-            self._round_start = len(self._taken)
-            if max(evidence) >= SURE and not self._abstains(max(evidence)):
-                self._unread.clear()
-                self.tokens_left = 0
+    def _pieces(self, window: Window) -> list[Window]:
+        return self._excerpt.pieces(window) if self._excerpt else [window]
 
-    def _no_answer_score(self, evidence: float) -> float:
-        return 1 - sigmoid(evidence - self._doubt)
+    @cached_property
+    def _best(self) -> tuple[Window, WindowScores]:
+        """Only the best window counts, so that weak evidence cannot add up over a long text."""
+        scored = ((window, window.scores) for window in self._windows if window.scores)
+        return max(scored, key=lambda pair: pair[1].evidence)
 
-    def _abstains(self, evidence: float) -> bool:
+    @property
+    def evidence(self) -> float:
+        return self._best[1].evidence if self._windows else -math.inf
+
+    @property
+    def log_length(self) -> float:
+        """The more text, the likelier that some part of it looks like an answer by chance."""
+        return math.log(max(self.tokens / self.decoding.window, 1))
+
+    @property
+    def no_answer_score(self) -> float | None:
+        if self.decoding.no_answer_threshold is None:
+            return None
+        return 1 - sigmoid(self.evidence - self.decoding.length_doubt * self.log_length)
+
+    @property
+    def refuses(self) -> bool:
         own, asked = self.decoding.no_answer_threshold, self.query.no_answer_threshold
-        if own is None:
-            return False
-        return self._no_answer_score(evidence) > (own if asked is None else asked)
+        return own is not None and (self.no_answer_score or 0) > (own if asked is None else asked)
+
+    def window_spans(self) -> list[WindowSpans]:
+        if not self._windows:
+            return []
+        best = self._best[1]
+        words = self.query.max_answer_len or best.predicted_length or self.decoding.max_answer_len
+        return [
+            WindowSpans(window.text, window.passage, scores, scores.evidence - best.evidence, words)
+            for window, scores in self.scored
+        ]
+
+    def candidate(self, span: Span) -> Candidate:
+        """The span's words, and its calibrated score."""
+        decoding, (log_probability, passage, start, end) = self.decoding, span
+        answerable = 1.0 if decoding.no_answer_threshold is None else sigmoid(self.evidence)
+        odds = log_odds(answerable * math.exp(log_probability))
+        score = sigmoid(decoding.score_slope * odds + decoding.score_bias)
+        text = self.query.passages[passage]
+        before, after = sentence_around(text, start, end)
+        answer, passage_id = text[start:end], self.query.passage_id(passage)
+        return Candidate(answer, start, end, passage, score, before + answer + after, passage_id)
 
     def answer(self) -> Answer:
-        query, scored = self.query, self.scored
-        best_window, best_scores = max(scored, key=lambda pair: pair[1].evidence)
-        explanation = None
-        if query.explain and best_scores.attention is not None:
-            explanation = explain(query.question, best_window, best_scores.attention)
-
-        # Only the best window counts, so that weak evidence cannot add up over a long text.
-        no_answer_score, answerable = None, 1.0
-        if self.decoding.no_answer_threshold is not None:
-            answerable = sigmoid(best_scores.evidence)
-            no_answer_score = self._no_answer_score(best_scores.evidence)
-
-        candidates = self._candidates(best_scores, answerable)
-        top, rest = candidates[0], (no_answer_score, candidates, self.model, explanation)
-        if self._abstains(best_scores.evidence):
-            return Answer(None, None, None, None, None, *rest)
-        return Answer(top.answer, top.start, top.end, top.passage, top.score, *rest)
-
-    def _candidates(self, best: WindowScores, answerable: float) -> list[Candidate]:
-        query, decoding = self.query, self.decoding
-        max_words = query.max_answer_len or best.predicted_length or decoding.max_answer_len
-        windows = [
-            WindowSpans(w.text, w.passage, scores, scores.evidence - best.evidence, max_words)
-            for w, scores in self.scored
-        ]
-        candidates = []
-        for log_probability, passage, start, end in islice(best_spans(windows), query.top_k):
-            odds = log_odds(answerable * math.exp(log_probability))
-            score = sigmoid(decoding.score_slope * odds + decoding.score_bias)
-            text = query.passages[passage][start:end]
-            candidates.append(Candidate(text, start, end, passage, score))
+        if not self._windows:  # a retriever found nothing
+            return Answer(no_answer_score=1.0, model=self.model)
+        spans = islice(best_spans(self.window_spans()), self.query.top_k)
+        candidates = list(map(self.candidate, spans))
         if not candidates:
             raise InputError("context has no word short enough to fit in a window.")
-        return candidates
+        explanation = None
+        if self.query.explain:
+            explanation = explain(self.query.question, self._pieces(self._best[0]))
+        return Answer(
+            **({} if self.refuses else vars(candidates[0])),
+            no_answer_score=self.no_answer_score,
+            candidates=candidates,
+            model=self.model,
+            explanation=explanation,
+        )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coattend.model.text.tokens import Text
+from coattend.model.text.units import Kind
 from coattend.model.text.windows import WindowScores
 
 
@@ -26,11 +27,17 @@ class WindowSpans:
         """`weight` is the log-probability of the window, which every span in it shares."""
         self.text, self.passage, self.weight, self.max_words = text, passage, weight, max_words
         self.reranked = scores.reranked or {}
+        start, end = scores.start.copy(), scores.end.copy()
+        # A vote for a place inside a value is a vote for the whole of it.
+        if len(inside := np.flatnonzero(text.kinds == Kind.VALUE)):
+            heads = np.flatnonzero(np.diff(text.starts[inside], prepend=-1))
+            firsts, lasts = inside[heads], inside[np.append(heads[1:], len(inside)) - 1]
+            start[firsts] = np.logaddexp.reduceat(start[inside], heads)
+            end[lasts] = np.logaddexp.reduceat(end[inside], heads)
         # A vote to end on a full stop is a vote to end just before it.
-        end = scores.end.copy()
         before_stop = np.flatnonzero(text.is_stop[1:])
         end[before_stop] = np.logaddexp(end[before_stop], end[before_stop + 1])
-        self.start = np.where(text.can_start, scores.start, -np.inf)
+        self.start = np.where(text.can_start, start, -np.inf)
         self.end = np.where(text.can_end, end, -np.inf)
         self.words_through = text.opens_word.cumsum()
         self.words_before = self.words_through - text.opens_word

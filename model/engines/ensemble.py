@@ -6,17 +6,16 @@ from statistics import fmean
 
 import numpy as np
 
-from coattend.model.engines.engine import Engine
+from coattend.model.engines.engine import Engine, Loaded
 from coattend.model.errors import ModelError
 from coattend.model.store.config import Architecture, Decoding, ModelConfig
-from coattend.model.store.folder import Model
 from coattend.model.text.tokens import Floats
 from coattend.model.text.windows import Window, WindowScores
 
 
-def combine_configs(members: Sequence[Model]) -> ModelConfig:
-    """The settings of the members together. Their scores and calibration do not carry over."""
-    if len({member.tokenizer.backend.to_str() for member in members}) > 1:
+def ensemble(members: Sequence[Loaded]) -> Loaded:
+    """The members together, each reading every window. Their calibration does not carry over."""
+    if len({(m.tokenizer.backend.to_str(), *m.tokenizer.marks) for m in members}) > 1:
         raise ModelError("The models of an ensemble must have the same tokenizer.")
     decodings = [member.config.decoding for member in members]
     thresholds = [d.no_answer_threshold for d in decodings if d.no_answer_threshold is not None]
@@ -28,17 +27,21 @@ def combine_configs(members: Sequence[Model]) -> ModelConfig:
         length_doubt=max(d.length_doubt for d in decodings),
     )
     parameters = sum(member.config.parameters for member in members)
-    return ModelConfig(Architecture("ensemble"), decoding, parameters)
+    config = ModelConfig(Architecture("ensemble"), decoding, parameters)
+    tokenizer = max((member.tokenizer for member in members), key=lambda each: each.characters)
+    return Loaded(config, tokenizer, EnsembleEngine(members))
 
 
 class EnsembleEngine(Engine):
-    def __init__(self, members: Sequence[Model], engines: Sequence[Engine]) -> None:
-        self.engines = engines
+    def __init__(self, members: Sequence[Loaded]) -> None:
+        self.engines = engines = [member.engine for member in members]
         self.device, self.explains = engines[0].device, engines[0].explains
         self.precision = "+".join(dict.fromkeys(engine.precision for engine in engines))
         self.batch_size = max(engine.batch_size for engine in engines)
         # Where some members can tell that a window has no answer, the others get no say in that.
-        abstaining = [i for i, member in enumerate(members) if member.network.abstains]
+        abstaining = [
+            i for i, m in enumerate(members) if m.config.decoding.no_answer_threshold is not None
+        ]
         self.judges = abstaining or list(range(len(members)))
 
     def score(self, windows: Sequence[Window]) -> list[WindowScores]:

@@ -1,64 +1,89 @@
-"""Pairs a named model with the engine that runs it best on a device."""
+"""Pairs a named model with the engines that run it best on a device.
 
-from dataclasses import replace
+PyTorch is imported only for a model that needs it.
+"""
+
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-import torch
+from typing import TYPE_CHECKING
 
 from coattend.model.cache import Cache
-from coattend.model.engines.cuda.engine import CudaEngine
-from coattend.model.engines.eager import EagerEngine
-from coattend.model.engines.engine import Engine
-from coattend.model.engines.ensemble import EnsembleEngine, combine_configs
-from coattend.model.engines.int8.engine import Int8Engine
-from coattend.model.errors import ModelError
-from coattend.model.networks.transformer.dcn import DcnTransformer
+from coattend.model.engines.devices import choose_device, cores
+from coattend.model.engines.engine import Engine, Loaded
+from coattend.model.engines.ensemble import ensemble
 from coattend.model.store.catalog import ensemble_members, find_folder
-from coattend.model.store.config import ModelConfig
-from coattend.model.store.folder import Model, load_model
-from coattend.model.store.huggingface import load_checkpoint
-from coattend.model.text.tokens import Tokenizer
+from coattend.model.store.folder import WORDS, Stored, read_folder
+from coattend.model.store.tensors import quantise
+
+if TYPE_CHECKING:
+    from coattend.model.networks.network import Network
+    from coattend.model.store.models import Model
 
 
-def choose_device(device: str) -> str:
-    if device == "auto":
-        return "cuda" if torch.cuda.is_available() else "cpu"
-    if device not in ("cpu", "cuda"):
-        raise ModelError(f"The device must be auto, cpu or cuda, not {device!r}.")
-    if device == "cuda" and not torch.cuda.is_available():
-        raise ModelError("The device cuda was asked for, but PyTorch finds no CUDA GPU.")
-    return device
+@dataclass(frozen=True)
+class Loader:
+    device: str
+    threads: int | None
+    exact: bool
+    cache: Cache
+
+    def named(self, model: str | Path) -> Loaded:
+        loader = replace(self, device=choose_device(self.device))
+        members = [loader._member(member) for member in ensemble_members(model)]
+        return members[0] if len(members) == 1 else ensemble(members)
+
+    def stored(self, stored: Stored) -> Loaded:
+        if self.device == "cpu" and not self.exact and stored.config.architecture.transformer:
+            return self._int8(stored)
+        from coattend.model.store.models import build_model
+
+        return self._pytorch(build_model(stored))
+
+    def _member(self, name: str | Path) -> Loaded:
+        if folder := find_folder(name):
+            return self.stored(read_folder(folder))
+        from coattend.model.store.huggingface import load_checkpoint
+
+        return self._pytorch(load_checkpoint(str(name)))
+
+    def _int8(self, stored: Stored) -> Loaded:
+        from coattend.model.engines.int8.engine import Int8Engine
+
+        config, threads = stored.config, self.threads or cores()
+        stored.check_layers()
+        words = quantise(stored.tensors[WORDS])
+        # An excerpt is made for one question, so its encoding is not worth keeping.
+        cache = Cache(0) if config.scout else self.cache
+        engine = Int8Engine(config.architecture, stored.tensors, words, cache, threads)
+        scout = config.scout and Int8Engine(
+            config.scout, stored.scout_tensors, words, self.cache, threads
+        )
+        return Loaded(config, stored.tokenizer, engine, scout)
+
+    def _pytorch(self, model: "Model") -> Loaded:
+        import torch
+
+        from coattend.model.engines.cuda.engine import CudaEngine
+        from coattend.model.engines.eager import EagerEngine
+
+        if self.threads:
+            torch.set_num_threads(self.threads)
+
+        def engine(network: "Network", cache: Cache) -> Engine:
+            if self.device == "cuda" and not self.exact:
+                window = model.config.decoding.window
+                return CudaEngine(network, cache, window, model.tokenizer.characters)
+            return EagerEngine(network.to(self.device), cache)
+
+        scout = engine(model.scout, self.cache) if model.scout and not self.exact else None
+        reader = engine(model.network, Cache(0) if scout else self.cache)
+        return Loaded(model.config, model.tokenizer, reader, scout)
 
 
-def open_model(model: str | Path) -> Model:
+def open_model(model: str | Path) -> "Model":
+    """As PyTorch networks."""
+    from coattend.model.store.huggingface import load_checkpoint
+    from coattend.model.store.models import load_model
+
     folder = find_folder(model)
     return load_model(folder) if folder else load_checkpoint(str(model))
-
-
-def load_engine(
-    model: str | Path, device: str, threads: int | None, exact: bool, cache: Cache
-) -> tuple[ModelConfig, Tokenizer, Engine]:
-    device = choose_device(device)
-    if threads:
-        torch.set_num_threads(threads)
-    members = [open_model(member) for member in ensemble_members(model)]
-    tokenizer = max((member.tokenizer for member in members), key=lambda each: each.characters)
-    engines = [
-        _engine(replace(member, tokenizer=tokenizer), device, exact, cache) for member in members
-    ]
-    if len(members) == 1:
-        config, engine = members[0].config, engines[0]
-    else:
-        config, engine = combine_configs(members), EnsembleEngine(members, engines)
-    if exact:
-        config = replace(config, decoding=replace(config.decoding, skim=0))
-    return config, tokenizer, engine
-
-
-def _engine(model: Model, device: str, exact: bool, cache: Cache) -> Engine:
-    network = model.network
-    if device == "cuda" and not exact:
-        return CudaEngine(network, cache, model.config.decoding.window, model.tokenizer.characters)
-    if isinstance(network, DcnTransformer) and not exact:
-        return Int8Engine(network, cache, torch.get_num_threads())
-    return EagerEngine(network.to(device), cache)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from coattend.model.answers import Candidate
-from coattend.model.datasets import Dataset, Example
-from coattend.model.decoding.reading import Query, Reading
+from coattend.model.datasets import Example
+from coattend.model.decoding.reading import Reading
 from coattend.model.errors import InputError
 from coattend.model.evaluation.metrics import grade
+from coattend.model.query import Query
 from coattend.model.reader import Reader
 from coattend.model.store.config import ModelConfig
 
@@ -18,6 +19,8 @@ class Outcome:
     example: Example
     guess: Candidate
     no_answer_score: float | None
+    evidence: float = 0.0
+    log_length: float = 0.0
 
     def refused(self, threshold: float) -> bool:
         return self.no_answer_score is not None and self.no_answer_score > threshold
@@ -29,29 +32,26 @@ class Outcome:
         return grade(self.prediction(threshold), self.example.answers)
 
 
-def accepted(reader: Reader, examples: Sequence[Example]) -> Dataset:
-    """Sets aside what the reader refuses, such as a question past its limit."""
-    dataset = Dataset([])
-    for example in examples:
-        try:
-            reader.start(Query(example.question, example.context))
-            dataset.examples.append(example)
-        except InputError as error:
-            dataset.skipped.append(f"id {example.id!r}: {error}")
-    return dataset
-
-
 def ask_all(
     reader: Reader,
     examples: Sequence[Example],
+    skipped: list[str] | None = None,
     max_answer_len: int | None = None,
     separate_argmaxes: bool = False,
 ) -> Iterator[Outcome]:
+    """What the reader cannot use, such as a question past its limit, is noted in `skipped`."""
     queries = (Query(e.question, e.context, max_answer_len=max_answer_len) for e in examples)
     for example, reading in zip(examples, reader.read_many(queries), strict=True):
-        answer = reading.answer()
+        try:
+            if isinstance(reading, InputError):
+                raise reading
+            answer = reading.answer()
+        except InputError as error:
+            if skipped is not None:
+                skipped.append(f"id {example.id!r}: {error}")
+            continue
         guess = _argmax_span(example, reading) if separate_argmaxes else answer.candidates[0]
-        yield Outcome(example, guess, answer.no_answer_score)
+        yield Outcome(example, guess, answer.no_answer_score, reading.evidence, reading.log_length)
 
 
 def _argmax_span(example: Example, reading: Reading) -> Candidate:

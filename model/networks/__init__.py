@@ -10,7 +10,9 @@ from coattend.model.networks.transformer.dcn import DcnTransformer
 from coattend.model.store.config import Architecture
 
 NETWORKS: dict[str, Callable[[Architecture], Network]] = {
+    "dcn-roberta": DcnTransformer,
     "dcn-minilm": DcnTransformer,
+    "scout": DcnTransformer,
     "dcn-linear": DcnLinear,
     "dcn-mlp": DcnMlp,
     "dcn-lstm": DcnLstm,

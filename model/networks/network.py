@@ -53,10 +53,6 @@ class Logits:
     reranking: Reranking | None = None
     earlier: list[tuple[Tensor, Tensor]] = field(default_factory=list)
     """Start and end in the guesses before the last, for a network that makes several."""
-    states: list[Tensor] = field(default_factory=list)
-    """The joint layers' outputs, for a student to imitate."""
-    focus: Tensor | None = None
-    """[B, n + 2 + k]: the places in the first of those that the focused layers went on with."""
 
     @property
     def guesses(self) -> list[tuple[Tensor, Tensor]]:

@@ -7,10 +7,21 @@ from typing import Any
 
 from coattend.model.errors import InputError, ModelError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG_FILE = "config.json"
+
+# These are part of the folder format, as networks were trained with them.
 QUESTION_TOKENS = 128
 """The longest question that networks leave room for."""
+POSITIONS = 512
+TEXT_POSITION = QUESTION_TOKENS + 2
+"""The text starts after the longest question, so its encoding suits every question."""
+COATTENTION_SCALE = 1 / 8
+FOCUS_HEAT = 2.0
+"""Softens a rough guess, so that its runners-up keep some words around them too."""
+FOCUS_REACH = 24
+FOCUS_FADE = 6.0
+"""A guess counts for the tokens within its reach, e times less every so many tokens."""
 
 
 def widest_overlap(window: int) -> int:
@@ -37,7 +48,7 @@ class Architecture:
     rerank: bool = False
     pool: int = 4
 
-    # dcn-minilm.
+    # Transformer readers.
     separate_layers: int = 0
     joint_layers: int = 0
     focused_layers: int = 0
@@ -50,6 +61,13 @@ class Architecture:
     coattention: bool = True
     cls_id: int = 101
     sep_id: int = 102
+    norm_epsilon: float = 1e-12
+    marks: list[int] = field(default_factory=list)
+    """The tokens for a cell's end, a line's, a paragraph's and an excerpt's gap, if it has any."""
+
+    @property
+    def transformer(self) -> bool:
+        return self.joint_layers > 0
 
 
 @dataclass(frozen=True)
@@ -67,14 +85,12 @@ class Decoding:
     """To be answered, a text of n windows needs this times ln(n) more evidence than one of one."""
     score_slope: float = 1.0
     score_bias: float = 0.0
-    skim: int = 0
-    """Read long texts this many windows at a time, likeliest first, until sure. 0 reads all."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.overlap <= widest_overlap(self.window):
             raise InputError("overlap must be from 0 to three quarters of window.")
-        if self.max_answer_len < 1 or self.skim < 0:
-            raise InputError("max_answer_len must be at least 1, and skim at least 0.")
+        if self.max_answer_len < 1:
+            raise InputError("max_answer_len must be at least 1.")
 
 
 @dataclass(frozen=True)
@@ -86,6 +102,8 @@ class ModelConfig:
     """The SHA-256 of the tokenizer and each tensor file, by path from the folder."""
     recipe: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
+    scout: Architecture | None = None
+    """A small network that sees every window, and picks an excerpt for this one to read."""
 
     @classmethod
     def read(cls, folder: Path) -> "ModelConfig":
@@ -93,21 +111,23 @@ class ModelConfig:
         try:
             stored = json.loads(path.read_bytes())
             version = stored["format_version"]
-            if version != FORMAT_VERSION:
+            if version not in range(1, FORMAT_VERSION + 1):
                 raise ModelError(
-                    f"{path} has format version {version}, and this release reads version "
-                    f"{FORMAT_VERSION}; upgrade Coattend."
+                    f"{path} has format version {version}, and this release reads versions "
+                    f"1 to {FORMAT_VERSION}; upgrade Coattend."
                 )
+            if version == 1:  # it could stop before the end of a long text
+                stored["decoding"].pop("skim", None)
             return cls(
                 Architecture(**stored["architecture"]),
                 Decoding(**stored["decoding"]),
                 *(stored[key] for key in ("parameters", "files", "recipe", "scores")),
+                Architecture(**scout) if (scout := stored.get("scout")) else None,
             )
         except OSError as error:
             raise ModelError(f"Cannot read {path}: {error.strerror}.") from error
         except (ValueError, KeyError, TypeError) as error:
             raise ModelError(f"{path} is damaged: {type(error).__name__}: {error}.") from error
 
-    def write(self, folder: Path) -> None:
-        stored = {"format_version": FORMAT_VERSION, **asdict(self)}
-        (folder / CONFIG_FILE).write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
+    def to_json(self) -> str:
+        return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, indent=2) + "\n"

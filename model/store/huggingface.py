@@ -12,7 +12,7 @@ from coattend.model.errors import ModelError
 from coattend.model.networks.network import Logits, Network, Tokens, mask_logits
 from coattend.model.store.catalog import shipped_models
 from coattend.model.store.config import QUESTION_TOKENS, Architecture, Decoding, ModelConfig
-from coattend.model.store.folder import Model
+from coattend.model.store.models import Model
 from coattend.model.text.tokens import Tokenizer
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")

@@ -2,26 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 import regex
 import tokenizers
 from numpy.typing import NDArray
 
+from coattend.model.text.marks import find_marks
+from coattend.model.text.sentences import sentence_ends
+from coattend.model.text.units import Kind, find_units
+
 Ints = NDArray[np.int32]
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.float32]
 
-# A span is made of whole units. The group that matched tells the unit's kind.
-_WORD, _STOP = 1, 2
-_UNIT = regex.compile(
-    r"""(?V1x)
-      ( \p{Han}\p{M}* | [[\p{L}\p{N}\p{M}]--\p{Han}]+ )
-    | ( (?: [,;:] | (?<!\.\p{L}) \. (?![\p{L}\p{N}]) ) (?!\p{M}) )  # not those of U.S. or .5
-    | ( (?![\s\p{Cc}\p{Cf}]) \X )
-    """
-)
 # The tokenizer needs hundreds of bytes for each character, so long texts go to it in pieces.
 _PIECE = regex.compile(r"(?s).{1,16384}(?:.{0,4096}?(?=\s)|.{0,4096})")
 _PIECES_AT_ONCE = 16
@@ -37,9 +32,10 @@ class Text:
     ends: Ints
     can_start: Bools
     can_end: Bools
-    is_stop: Bools
-    """Punctuation that closes a clause, which belongs to no answer's edge."""
+    kinds: NDArray[np.int8]
     opens_word: Bools
+    opens_sentence: Bools
+    """The marks before a sentence count as its beginning."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -52,6 +48,10 @@ class Text:
         return sum(column.nbytes for column in vars(self).values())
 
     @property
+    def is_stop(self) -> Bools:
+        return np.equal(self.kinds, Kind.STOP)
+
+    @property
     def vocabulary_ids(self) -> Ints:
         return self.ids if self.ids.ndim == 1 else self.ids[:, 0]
 
@@ -62,17 +62,29 @@ class Text:
 
 
 class Tokenizer:
-    def __init__(self, backend: tokenizers.Tokenizer, characters: int = 0) -> None:
+    def __init__(
+        self, backend: tokenizers.Tokenizer, characters: int = 0, marks: Sequence[int] = ()
+    ) -> None:
+        """`marks` are the ids for a cell's end, a line's, a paragraph's, and an excerpt's gap."""
         backend.no_padding()
         backend.no_truncation()
         backend.encode_special_tokens = True  # "[SEP]" in a user's text is only text
         self.backend = backend
         self.characters = characters
+        self.marks = np.array(marks, np.int32)
 
     def __call__(self, text: str) -> Text:
         return self.many([text])[0]
 
+    def question(self, text: str) -> Text:
+        """How a question is laid out means nothing, so it gets no marks."""
+        return self._snap(text, self._encode([text])[0], marked=False)
+
     def many(self, texts: Sequence[str]) -> list[Text]:
+        pairs = zip(texts, self._encode(texts), strict=True)
+        return [self._snap(*pair, marked=bool(len(self.marks))) for pair in pairs]
+
+    def _encode(self, texts: Sequence[str]) -> list[Ints]:
         pieces = ((row, piece) for row, text in enumerate(texts) for piece in _PIECE.finditer(text))
         found: list[list[Ints]] = [[np.empty((0, 3), np.int32)] for _ in texts]
         while group := list(islice(pieces, _PIECES_AT_ONCE)):
@@ -84,32 +96,45 @@ class Tokenizer:
                 tokens[:, 0] = encoding.ids
                 tokens[:, 1:] = np.reshape(encoding.offsets, (-1, 2)) + piece.start()
                 found[row].append(tokens)
-        return [self._snap(*pair) for pair in zip(texts, map(np.concatenate, found), strict=True)]
+        return list(map(np.concatenate, found))
 
     def ids(self, text: str) -> Ints:
         """The ids of a short text: quicker, where offsets are not needed."""
-        return self(text).ids if self.characters else self.vocabulary_ids(text)
+        return self.question(text).ids if self.characters else self.vocabulary_ids(text)
 
     def vocabulary_ids(self, text: str) -> Ints:
         return np.array(self.backend.encode(text, add_special_tokens=False).ids, np.int32)
 
-    def _snap(self, text: str, tokens: Ints) -> Text:
+    def _snap(self, text: str, tokens: Ints, marked: bool) -> Text:
         """Widens each token to the units it touches, whatever the tokenizer's idea of a word."""
-        matches = ((*unit.span(), unit.lastindex) for unit in _UNIT.finditer(text))
-        after_all = (len(text), len(text), 0)
-        units = np.fromiter(chain(chain.from_iterable(matches), after_all), np.int32).reshape(-1, 3)
-        unit_starts, unit_ends, kinds = units.T
+        invisible = np.full(len(tokens), Kind.SPACE, np.int8)
+        if marked and len(tokens):
+            offsets, marks = find_marks(text).T
+            places = tokens[:, 2].searchsorted(offsets, "right")
+            rows = np.column_stack([self.marks[marks - Kind.CELL], offsets, offsets])
+            tokens, invisible = (
+                np.insert(tokens, places, rows, 0),
+                np.insert(invisible, places, marks),
+            )
+        after_all = np.array([[len(text), len(text), Kind.SPACE]], np.int32)
+        unit_starts, unit_ends, unit_kinds = np.concatenate([find_units(text), after_all]).T
         first = unit_ends[:-1].searchsorted(tokens[:, 1], "right")
         last = unit_starts[:-1].searchsorted(tokens[:, 2], "left") - 1
-        visible = first <= last
-        is_stop = visible & (first == last) & (kinds[first] == _STOP)
-        can_start, can_end = visible & ~is_stop, visible & ~is_stop
+        kinds = np.minimum(unit_kinds[first], unit_kinds[last]).astype(np.int8)
+        kinds[(kinds == Kind.STOP) & (first < last)] = Kind.SYMBOL
+        kinds = np.where(first <= last, kinds, invisible)
+        can_start = (kinds < Kind.SPACE) & (kinds != Kind.STOP)
+        can_end = can_start.copy()
         can_start[1:] &= first[1:] > last[:-1]
         can_end[:-1] &= last[:-1] < first[1:]
-        opens_word = can_start & ((kinds[first] == _WORD) | (kinds[last] == _WORD))
-        ends = np.where(last < 0, 0, unit_ends[last])
+        starts, ends = unit_starts[first], np.where(last < 0, 0, unit_ends[last])
+
+        # The first token that is, or comes right before, the first unit of each sentence.
+        opens_sentence = np.zeros(len(tokens) + 1, bool)
+        opens_sentence[starts.searchsorted([0, *sentence_ends(text)])] = True
         ids = self._spell(text, tokens) if self.characters else tokens[:, 0].copy()
-        return Text(ids, unit_starts[first], ends, can_start, can_end, is_stop, opens_word)
+        opens_word = can_start & (kinds <= Kind.VALUE)
+        return Text(ids, starts, ends, can_start, can_end, kinds, opens_word, opens_sentence[:-1])
 
     def _spell(self, text: str, tokens: Ints) -> Ints:
         """Each id, then the token's first characters as numbers from 1 to 255, padded with 0."""

@@ -1,9 +1,6 @@
-"""Cuts tokens into overlapping windows, and guesses which of them to read first."""
+"""Cuts tokens into overlapping windows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
 
 from coattend.model.text.tokens import Floats, Text
 
@@ -31,7 +28,11 @@ class Window:
     question: Text
     text: Text
     passage: int
+    first: int = 0
+    """The place of its first token in the passage."""
     explain: bool = False
+    scouting: bool = False
+    """Whether it is for the model's scout."""
     scores: WindowScores | None = None
 
 
@@ -42,13 +43,3 @@ def cut(length: int, size: int, overlap: int) -> list[slice]:
     fresh = length - overlap
     count = -(-fresh // (size - overlap))
     return [slice(i * fresh // count, (i + 1) * fresh // count + overlap) for i in range(count)]
-
-
-def likeliest_first(windows: Sequence[Window]) -> list[Window]:
-    """Orders one question's windows by BM25 over word pieces."""
-    terms = np.unique(windows[0].question.vocabulary_ids)
-    counts = np.stack([(w.text.vocabulary_ids[:, None] == terms).sum(0) for w in windows])
-    holding = (counts > 0).sum(0)
-    rarity = np.log1p((len(windows) - holding + 0.5) / (holding + 0.5))
-    relevance = (counts / (counts + 1.2)) @ rarity
-    return [windows[i] for i in np.argsort(-relevance, kind="stable")]

@@ -9,6 +9,7 @@ from coattend.model.errors import InputError
 from coattend.model.store.config import Architecture, Decoding
 
 MINILM = "cross-encoder/ms-marco-MiniLM-L12-v2"
+ROBERTA = "deepset/roberta-base-squad2"
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Recipe:
     """A pretrained BERT-style encoder or a dcn-minilm folder: the source of layers or vectors."""
     base_layers: list[int] | None = None
     """Which of the base's layers to keep; its first ones by default."""
+    words: str = ""
+    """A model whose word table replaces the base's, so that the two can share one."""
     frozen: bool = False
     """Leave the separate layers as they are, which halves the cost of a step."""
 
@@ -46,22 +49,18 @@ class Recipe:
     """Each file's share of the questions, in place of `balance`."""
     negatives: float = 0.0
     """The share of questions that are paired with a text that does not answer them."""
+    near_misses: bool = True
+    """Learn from the files' unanswerable questions. A scout does not: it has only to find."""
     reframe: float = 0.0
     """The share of texts that are put among other paragraphs or cut to one sentence."""
     excerpt: float = 0.0
-    """The share of the budget, at its start, for which texts are cut to a few sentences."""
+    """The share of texts that are cut to an excerpt, as a scout cuts them."""
     noise: float = 0.0
     """The share of questions that are retyped: typos, bare keywords, no question mark."""
-    swap: float = 0.0
-    """The share of pairs in which some words are swapped for similar ones."""
-    cloze: float = 0.0
-    """The share of questions made from the text's own sentences, for the teacher to answer."""
 
     # Distillation, when there is a teacher or there are lessons.
     teacher_weight: float = 0.8
     temperature: float = 2.0
-    imitation: float = 0.0
-    """The weight on matching the teacher's hidden states, layer by layer."""
 
     held_out: float = 0.04
     """The share of articles that is kept for validation and calibration."""
@@ -80,7 +79,7 @@ def _recurrent(network: str) -> Recipe:
 
 _MINILM = Recipe(
     Architecture("dcn-minilm", dropout=0.1, separate_layers=4, joint_layers=6, focused_layers=3),
-    Decoding(no_answer_threshold=0.9, length_doubt=0.25, skim=8),
+    Decoding(no_answer_threshold=0.9, length_doubt=0.25),
     minutes=600.0,
     epochs=3.0,
     batch_size=64,
@@ -93,13 +92,41 @@ _MINILM = Recipe(
     noise=0.3,
 )
 
+_ROBERTA = Recipe(
+    Architecture("dcn-roberta", separate_layers=1, joint_layers=11, feed_forward=3072),
+    Decoding(max_answer_len=100, no_answer_threshold=0.5),
+    base=ROBERTA,
+    frozen=True,
+    minutes=120.0,
+    epochs=3.0,
+    batch_size=16,
+    learning_rate=5e-5,
+    weight_decay=0.01,
+    gradient_norm=1.0,
+    balance=0.5,
+    negatives=0.06,
+    reframe=0.12,
+    excerpt=0.65,
+    noise=0.15,
+    held_out=0.05,
+)
+
 RECIPES = {
-    "dcn-minilm": _MINILM,
-    "minilm-teacher": replace(
-        _MINILM,
-        architecture=Architecture("dcn-minilm", dropout=0.1, joint_layers=12, coattention=False),
-        learning_rate=1.2e-4,
+    "dcn-roberta": _ROBERTA,
+    "scout": replace(
+        _ROBERTA,
+        architecture=Architecture(
+            "scout", separate_layers=1, joint_layers=3, heads=6, feed_forward=768, coattention=False
+        ),
+        base="deepset/tinyroberta-squad2",
+        words=ROBERTA,
+        frozen=False,
+        learning_rate=1.5e-4,
+        negatives=0.12,
+        near_misses=False,
+        excerpt=0.0,
     ),
+    "dcn-minilm": _MINILM,
     "dcn-linear": _recurrent("dcn-linear"),
     "dcn-mlp": _recurrent("dcn-mlp"),
     "dcn-lstm": _recurrent("dcn-lstm"),
@@ -114,8 +141,6 @@ FINE_TUNING: dict[str, Any] = {
     "batch_size": 8,
     "muon": False,
     "frozen": True,
-    "cloze": 0.0,
-    "swap": 0.0,
     "reframe": 0.1,
     "negatives": 0.25,
     "held_out": 0.2,
@@ -129,8 +154,6 @@ _SHARES = (
     "reframe",
     "excerpt",
     "noise",
-    "swap",
-    "cloze",
     "teacher_weight",
     "held_out",
     "dropout",

@@ -11,8 +11,8 @@ from rich.progress import track
 
 from coattend.model.cache import Cache
 from coattend.model.datasets import Example
+from coattend.model.engines.devices import choose_device
 from coattend.model.engines.eager import EagerEngine
-from coattend.model.engines.loading import choose_device
 from coattend.model.errors import InputError
 from coattend.model.evaluation.outcomes import (
     Outcome,

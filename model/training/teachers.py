@@ -9,7 +9,7 @@ from coattend.model.engines.loading import open_model
 from coattend.model.errors import InputError
 from coattend.model.networks.network import Logits, Tokens
 from coattend.model.store.catalog import ensemble_members
-from coattend.model.store.folder import Model
+from coattend.model.store.models import Model
 from coattend.model.text.tokens import Tokenizer
 
 
@@ -31,7 +31,7 @@ class Teacher(nn.Module):
                 "--teacher must have its student's vocabulary; coattend teach takes any other."
             )
         characters = max(each.characters for each in [students, *self.tokenizers])
-        return Tokenizer(students.backend, characters)
+        return Tokenizer(students.backend, characters, students.marks.tolist())
 
     @torch.no_grad()
     def forward(self, text: Tokens, question: Tokens) -> Logits:

@@ -8,7 +8,8 @@ import pytest
 
 from coattend.model import InputError, Reader, TooLargeError
 from coattend.model.cache import Cache
-from coattend.model.decoding.reading import Query, Reading
+from coattend.model.decoding.reading import Reading
+from coattend.model.query import Query
 from coattend.model.store.config import Decoding
 from coattend.model.text.windows import WindowScores
 

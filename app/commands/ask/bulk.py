@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from coattend.model import Answer, InputError
 from coattend.model.datasets.row import Row
-from coattend.model.decoding.reading import Query, Reading
+from coattend.model.decoding.reading import Reading
+from coattend.model.query import Query
 
 if TYPE_CHECKING:
     from coattend.model import Reader

@@ -46,8 +46,8 @@ def ask(
     ] = None,
 ) -> None:
     """Answer a question from your files, or a whole file of questions."""
-    from coattend.model.decoding.reading import Query
     from coattend.model.limits import Limits
+    from coattend.model.query import Query
 
     if (question is None) == (bulk is None):
         raise InputError("Give either a question or --bulk FILE.")

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from coattend.app.web.schemas import EXAMPLE, Body, error_docs
 from coattend.app.web.state import CurrentService
-from coattend.model.decoding.reading import Query
 from coattend.model.errors import InputError, OverlapError
+from coattend.model.query import Query
 from coattend.model.reader import SMALLEST_WINDOW, Reader
 
 router = APIRouter()

@@ -1,43 +1,41 @@
-"""Runs dcn-minilm on a CPU with ONNX Runtime's int8 kernels.
+"""Runs a transformer DCN on a CPU with ONNX Runtime's int8 kernels, and without PyTorch.
 
-Activations are quantised over a whole input, so each window runs alone: in a batch, its result
-would depend on its neighbours. A window is already a large enough matrix to fill the cores.
+Activations are quantised as they come, so each window runs alone: in a batch, its result would
+depend on its neighbours.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
-import onnxruntime
 
 from coattend.model.cache import Cache
 from coattend.model.engines.engine import Engine
-from coattend.model.engines.int8.graph import joint_graph, separate_graph
-from coattend.model.networks.transformer.dcn import TEXT_POSITION, DcnTransformer
-from coattend.model.store.folder import quantise
+from coattend.model.engines.int8.dcn import joint_session, separate_session
+from coattend.model.store.config import TEXT_POSITION, Architecture
+from coattend.model.store.folder import Tensors
+from coattend.model.store.tensors import Quantised, floats
 from coattend.model.text.tokens import Floats, Ints
 from coattend.model.text.windows import Window, WindowScores
-
-
-def open_session(graph: bytes, threads: int) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.enable_mem_pattern = False  # it would keep a plan for every length it meets
-    # Each session has its own threads, which must not spin while the other session works.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 class Int8Engine(Engine):
     precision = "int8"
 
-    def __init__(self, network: DcnTransformer, cache: Cache, threads: int) -> None:
-        self.cache, self.explains, self.architecture = cache, network.explains, network.architecture
-        embeddings = network.embeddings.requires_grad_(False)
-        self.words, self.word_scales = (part.numpy() for part in quantise(embeddings.words))
-        self.question_places = (embeddings.positions + embeddings.types[0]).numpy()
-        self.text_places = (embeddings.positions + embeddings.types[1])[TEXT_POSITION:].numpy()
-        self.separate = open_session(separate_graph(network), threads)
-        self.joint = open_session(joint_graph(network), threads)
+    def __init__(
+        self,
+        architecture: Architecture,
+        tensors: Tensors,
+        words: Quantised,
+        cache: Cache,
+        threads: int,
+    ) -> None:
+        self.architecture, self.words, self.cache = architecture, words, cache
+        self.explains, self.workers = architecture.coattention, threads
+        positions, types = (floats(tensors[f"embeddings.{n}"]) for n in ("positions", "types"))
+        self.question_places = positions[:TEXT_POSITION] + types[0]
+        self.text_places = positions[TEXT_POSITION:] + types[1]
+        self.separate = separate_session(architecture, tensors, threads)
+        self.joint = joint_session(architecture, tensors, threads)
 
     def score(self, windows: Sequence[Window]) -> list[WindowScores]:
         return [self._score(window) for window in windows]
@@ -47,7 +45,7 @@ class Int8Engine(Engine):
         encoded: Floats | None = self.cache.get(key)
         if encoded is None:
             ids = np.append(ids, self.architecture.sep_id)
-            embedded = self.words[ids] * self.word_scales[ids, None] + places[: len(ids)]
+            embedded = self.words.floats(ids) + places[: len(ids)]
             # A copy, because the result would pin a block of the session's memory arena.
             encoded = self.separate.run(None, {"embedded": embedded[None]})[0].copy()
             self.cache.put(key, encoded)

@@ -12,10 +12,7 @@ from coattend.model.networks.coattention import Coattention
 from coattend.model.networks.network import Logits, Network, Tokens, in_question, span_logits
 from coattend.model.networks.transformer.focus import focus, pick
 from coattend.model.networks.transformer.layers import Embeddings, TransformerLayer
-from coattend.model.store.config import QUESTION_TOKENS, Architecture
-
-TEXT_POSITION = QUESTION_TOKENS + 2
-"""The text starts after the longest question, so its encoding suits every question."""
+from coattend.model.store.config import COATTENTION_SCALE, TEXT_POSITION, Architecture
 
 
 class DcnTransformer(Network):
@@ -34,7 +31,7 @@ class DcnTransformer(Network):
         # What is added to pretrained states starts at zero, so that training starts from them.
         self.shared = nn.Parameter(torch.zeros(width))
         if architecture.coattention:
-            self.coattention = Coattention(width, scale=1 / 8)
+            self.coattention = Coattention(width, COATTENTION_SCALE)
             self.mix = nn.Linear(2 * width, width, bias=False)
             nn.init.zeros_(self.mix.weight)
         self.full_layers = architecture.joint_layers - architecture.focused_layers
@@ -66,31 +63,30 @@ class DcnTransformer(Network):
         mask, first = torch.cat([question_mask, text_mask], 1), asked.shape[1]
         states = self._joint(slice(self.full_layers), torch.cat([asked, encoded], 1), mask)
         if self.architecture.focused_layers:
-            logits = self._focused(states[-1], mask, text.mask, first)
+            logits, states = self._focused(states, mask, text.mask, first)
         else:
-            logits = Logits(*span_logits(self.span(states[-1][:, first:-1]), text.mask))
-        logits.states, logits.attention = states[1:] + logits.states, attention
-        logits.null = self.null(logits.states[-1][:, 0])[:, 0].float()
+            logits = Logits(*span_logits(self.span(states[:, first:-1]), text.mask))
+        logits.null, logits.attention = self.null(states[:, 0])[:, 0].float(), attention
         return logits
 
-    def _focused(self, states: Tensor, mask: Tensor, text_mask: Tensor, first: int) -> Logits:
+    def _focused(
+        self, states: Tensor, mask: Tensor, text_mask: Tensor, first: int
+    ) -> tuple[Logits, Tensor]:
         """The text begins at `first`. Its tokens outside the focus keep their rough scores."""
         rough = span_logits(self.rough_span(states[:, first:-1]), text_mask)
         kept = focus(*rough, text_mask, self.architecture.focus)  # [B, k]
         question = torch.arange(first, device=kept.device).expand(len(kept), -1)
         places = torch.cat([question, first + kept], 1)
         layers = slice(self.full_layers, None)
-        later = self._joint(layers, pick(states, places), mask.gather(1, places))[1:]
-        fine = span_logits(self.span(later[-1][:, first:]), text_mask.gather(1, kept))
+        later = self._joint(layers, pick(states, places), mask.gather(1, places))
+        fine = span_logits(self.span(later[:, first:]), text_mask.gather(1, kept))
         start, end = (rough[i].log_softmax(1).scatter(1, kept, fine[i]) for i in (0, 1))
-        return Logits(start, end, earlier=[rough], states=later, focus=places)
+        return Logits(start, end, earlier=[rough]), later
 
-    def _joint(self, layers: slice, states: Tensor, mask: Tensor) -> list[Tensor]:
-        """The input, then each layer's output."""
-        outputs = [states]
+    def _joint(self, layers: slice, states: Tensor, mask: Tensor) -> Tensor:
         for layer in self.joint[layers]:
-            outputs.append(layer(outputs[-1], mask))
-        return outputs
+            states = layer(states, mask)
+        return states
 
     def _closed(self, tokens: Tokens) -> Tokens:
         """Puts [SEP] after each row's last token."""

@@ -4,24 +4,16 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-# These are part of the folder format, as the networks were trained with them.
-HEAT = 2.0
-"""Softens the guess, so that its runners-up keep some words around them too."""
-REACH = 24
-FADE = 6.0
-"""A guess counts for the tokens within REACH of it, e times less every FADE tokens."""
-
-
-def nearness(device: torch.device | None = None) -> Tensor:
-    return (-torch.arange(-REACH, REACH + 1, device=device).abs() / FADE).exp()
+from coattend.model.store.config import FOCUS_FADE, FOCUS_HEAT, FOCUS_REACH
 
 
 @torch.no_grad()
 def focus(start: Tensor, end: Tensor, mask: Tensor, count: int) -> Tensor:
     """[B, k]: the places of `count` tokens in no order, padding only where a row has too few."""
-    edges = (start / HEAT).softmax(1) + (end / HEAT).softmax(1)
-    around = functional.pad(edges, (REACH, REACH)).unfold(1, 2 * REACH + 1, 1)
-    interest = (around * nearness(edges.device)).sum(2).masked_fill(~mask, -1)
+    edges = (start / FOCUS_HEAT).softmax(1) + (end / FOCUS_HEAT).softmax(1)
+    around = functional.pad(edges, (FOCUS_REACH, FOCUS_REACH)).unfold(1, 2 * FOCUS_REACH + 1, 1)
+    distances = torch.arange(-FOCUS_REACH, FOCUS_REACH + 1, device=edges.device).abs()
+    interest = (around * (-distances / FOCUS_FADE).exp()).sum(2).masked_fill(~mask, -1)
     return interest.topk(min(count, mask.shape[1])).indices
 
 

@@ -76,22 +76,22 @@ def bucketed(pairs: Iterator[Pair], size: int, window: int, fixed_shapes: bool) 
 class _Share(IterableDataset[Any]):
     """One worker's batches, as arrays: they cross between processes faster than tensors do."""
 
-    def __init__(self, pairs: Pairs, done: int, excerpts: bool) -> None:
-        self.pairs, self.done, self.excerpts = pairs, done, excerpts
+    def __init__(self, pairs: Pairs, done: int) -> None:
+        self.pairs, self.done = pairs, done
 
     def __iter__(self) -> Iterator[Any]:
         worker = get_worker_info()
         share = (worker.id, worker.num_workers) if worker else ()
-        drawn = self.pairs.draw(self.done, self.excerpts, *share)
+        drawn = self.pairs.draw(self.done, *share)
         for batch in bucketed(drawn, self.pairs.recipe.batch_size, self.pairs.window, True):
             yield [tensor.numpy() for tensor in batch]
 
 
-def batches(pairs: Pairs, done: int, excerpts: bool, device: str) -> Iterator[Batch]:
+def batches(pairs: Pairs, done: int, device: str) -> Iterator[Batch]:
     """Without end. A GPU outruns one process, so several make its batches."""
     recipe = pairs.recipe
     if device == "cpu":
-        return bucketed(pairs.draw(done, excerpts), recipe.batch_size, pairs.window, False)
-    shares = _Share(pairs, done, excerpts)
+        return bucketed(pairs.draw(done), recipe.batch_size, pairs.window, False)
+    shares = _Share(pairs, done)
     loader = DataLoader(shares, None, num_workers=recipe.workers, collate_fn=list)
     return (Batch(*map(torch.from_numpy, arrays)) for arrays in loader)

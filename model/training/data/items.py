@@ -28,7 +28,7 @@ class Item(NamedTuple):
 
 def read_paragraphs(files: Files, tokenizer: Tokenizer) -> dict[str, Paragraph]:
     """By context, without those that have no tokens."""
-    article_of = {e.context: a for file in files for e, a in zip(file, articles(file), strict=True)}
+    article_of = articles(files)
     members: dict[str, list[Paragraph]] = defaultdict(list)
     paragraphs = {}
     for context, text in zip(article_of, tokenizer.many(list(article_of)), strict=True):

@@ -9,21 +9,20 @@ from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
-from torch import Tensor
 
+from coattend.model.decoding.excerpts import with_gaps
 from coattend.model.errors import InputError
 from coattend.model.store.config import QUESTION_TOKENS
 from coattend.model.text.tokens import Floats, Ints, Tokenizer
 from coattend.model.training.data.items import Item, lessons_first, read_paragraphs, usable_items
 from coattend.model.training.data.paragraphs import Paragraph, TokenSpan
-from coattend.model.training.data.questions import cloze, retype
+from coattend.model.training.data.questions import gibberish, retype
 from coattend.model.training.data.split import Files
 from coattend.model.training.distil.lessons import Lessons
 from coattend.model.training.recipes import Recipe
-from coattend.model.training.swaps import Swaps
 
 LOOKALIKES = 40
-EXCERPT_TOKENS = (48, 80)
+EXCERPT_TOKENS = (48, 128)
 """An excerpt takes sentences until it is as long as a number drawn from this range."""
 
 
@@ -38,6 +37,15 @@ class Pair(NamedTuple):
     """[tokens, 2]: a teacher's start and end logits."""
 
 
+def _between(ids: Ints, places: Ints, others: list[Ints], mark: Ints) -> tuple[Ints, Ints]:
+    """Puts half of the other texts before, and half after, with the mark (if any) at each join."""
+    mark, half = mark if len(mark) else ids[:0], len(others) // 2
+    before = [part for other in others[:half] if len(other) for part in (other, mark)]
+    after = [part for other in others[half:] if len(other) for part in (mark, other)]
+    sides = sum(map(len, before)), sum(map(len, after))
+    return np.concatenate([*before, ids, *after]), np.pad(places, sides, constant_values=-1)
+
+
 class Pairs:
     def __init__(
         self,
@@ -46,15 +54,14 @@ class Pairs:
         recipe: Recipe,
         abstains: bool,
         lessons: Lessons | None = None,
-        word_vectors: Tensor | None = None,
     ) -> None:
-        """`word_vectors` tell which words are similar. Give them only if the recipe swaps any."""
         self.tokenizer, self.recipe, self.window = tokenizer, recipe, recipe.decoding.window
         self.chance = random.Random(recipe.seed)
         paragraphs = read_paragraphs(files, tokenizer)
         self.paragraphs = list(paragraphs.values())
-        self.files = usable_items(files, paragraphs, lessons, self.window, abstains)
-        self.swaps = None if word_vectors is None else Swaps(word_vectors, tokenizer, self.rarity)
+        self.files = usable_items(
+            files, paragraphs, lessons, self.window, abstains and recipe.near_misses
+        )
         if recipe.mix and len(recipe.mix) != len(self.files):
             raise InputError(f"mix needs a share for each of the {len(self.files)} usable files.")
 
@@ -66,9 +73,7 @@ class Pairs:
         holding = Counter(token for paragraph in self.paragraphs for token in paragraph.tokens)
         return {token: math.log(len(self.paragraphs) / n) for token, n in holding.items()}
 
-    def draw(
-        self, done: int = 0, excerpts: bool = False, worker: int = 0, workers: int = 1
-    ) -> Iterator[Pair]:
+    def draw(self, done: int = 0, worker: int = 0, workers: int = 1) -> Iterator[Pair]:
         """Without end, from about where `done` pairs left off. Workers share out each file."""
         self.chance = chance = random.Random(f"{self.recipe.seed} {done} {worker}")
         weights = self.recipe.mix or [len(items) ** self.recipe.balance for items in self.files]
@@ -80,32 +85,16 @@ class Pairs:
 
         cycles = list(map(cycle, self.files, weights))
         while True:
-            if chance.random() < self.recipe.cloze:
-                item = self._cloze()
+            item = next(chance.choices(cycles, weights)[0])
+            if item.span and chance.random() < self.recipe.negatives:
+                if negative := self._negative(item, item.span):
+                    yield negative
             else:
-                item = next(chance.choices(cycles, weights)[0])
-                if item.span and chance.random() < self.recipe.negatives:
-                    if negative := self._negative(item, item.span, excerpts):
-                        yield self._swapped(negative)
-                    continue
-            yield self._swapped(self._pair(item, excerpts))
+                yield self._pair(item)
 
-    def _swapped(self, pair: Pair) -> Pair:
-        if self.swaps is None or self.chance.random() >= self.recipe.swap:
-            return pair
-        question, text = self.swaps(pair.question, pair.text, self.chance)
-        return pair._replace(question=question, text=text)
-
-    def _cloze(self) -> Item:
-        paragraph = self.chance.choice(self.paragraphs)
-        token = self.chance.randrange(len(paragraph.text))
-        sentence = paragraph.text[paragraph.sentence(token, token)]
-        question = cloze(paragraph.context[sentence.starts[0] : sentence.ends[-1]], self.chance)
-        return Item(question, paragraph, None, 0.0)
-
-    def _pair(self, item: Item, excerpt: bool) -> Pair:
+    def _pair(self, item: Item) -> Pair:
         whole = item.paragraph.text
-        text, places = self._frame(item.question, item.paragraph, item.span, excerpt)
+        text, places = self._frame(item.question, item.paragraph, item.span)
         if item.span is None:
             return Pair(self._question(item), text, None, 0, item.answerable_weight)
         first, last = (int((places == place).argmax()) for place in item.span)
@@ -115,14 +104,16 @@ class Pairs:
             self._question(item), text, (first, last), words, item.answerable_weight, lesson
         )
 
-    def _negative(self, item: Item, span: TokenSpan, excerpt: bool) -> Pair | None:
-        """The question with its answer's sentence cut out, or with another text."""
-        ids = item.paragraph.text.ids
-        if self.chance.random() < 0.2:
+    def _negative(self, item: Item, span: TokenSpan) -> Pair | None:
+        """The question with its answer's sentence cut out, or with another text; or nonsense."""
+        ids, kind = item.paragraph.text.ids, self.chance.random()
+        if kind < 0.08:
+            return self._pair(Item(gibberish(self.chance), item.paragraph, None, 1.0))
+        if kind < 0.25:
             text = np.delete(ids, item.paragraph.sentence(*span), axis=0)
             text = text[self._crop(len(text), None, self.window)]
         else:
-            text = self._frame(item.question, self._lookalike(item), None, excerpt)[0]
+            text = self._frame(item.question, self._lookalike(item), None)[0]
         if not len(text) or ids[span[0] : span[1] + 1].tobytes() in text.tobytes():
             return None
         return Pair(self._question(item), text, None)
@@ -148,7 +139,7 @@ class Pairs:
         return self.chance.choice(self.paragraphs)
 
     def _frame(
-        self, question: str, paragraph: Paragraph, span: TokenSpan | None, excerpt: bool
+        self, question: str, paragraph: Paragraph, span: TokenSpan | None
     ) -> tuple[Ints, Ints]:
         """The paragraph as a reader may meet it: alone, among others, or just a few sentences.
 
@@ -156,23 +147,28 @@ class Pairs:
         """
         chance, ids, size = self.chance, paragraph.text.ids, self.window
         kind, places = chance.random(), np.arange(len(ids), dtype=np.int32)
-        if excerpt:
+        if chance.random() < self.recipe.excerpt:
             asked, length = self.tokenizer.vocabulary_ids(question), chance.randint(*EXCERPT_TOKENS)
-            places = paragraph.excerpt(asked, span, length, chance)
-            ids = ids[places]
+            marks, kept = self.tokenizer.marks, paragraph.excerpt(asked, span, length, chance)
+            ids, places = with_gaps(ids, kept, marks)
+            if (
+                kind < self.recipe.reframe
+                and (other := self._neighbour(paragraph)) is not paragraph
+            ):
+                kept = other.excerpt(asked, None, length // 3, chance)
+                sides = [ids[:0], with_gaps(other.text.ids, kept, marks)[0]]
+                ids, places = _between(ids, places, chance.sample(sides, 2), marks[3:])
         elif kind < 0.15 * self.recipe.reframe:
             sentence = paragraph.sentence(*(span or [chance.randrange(len(ids))] * 2))
             ids, places = ids[sentence], places[sentence]
         elif kind < self.recipe.reframe:
             others = (self._neighbour(paragraph) for _ in range(4))
             sides = [ids[:0] if other is paragraph else other.text.ids[:size] for other in others]
-            before, after = np.concatenate(sides[:2]), np.concatenate(sides[2:])
-            ids = np.concatenate([before, ids, after])
-            places = np.pad(places, (len(before), len(after)), constant_values=-1)
+            ids, places = _between(ids, places, sides, self.tokenizer.marks[2:3])
             size = min(size, chance.randint(size * 3 // 5, size * 7 // 5))
         shift = int((places == span[0]).argmax()) - span[0] if span else 0
-        kept = self._crop(len(ids), span and (span[0] + shift, span[1] + shift), size)
-        return ids[kept], places[kept]
+        crop = self._crop(len(ids), span and (span[0] + shift, span[1] + shift), size)
+        return ids[crop], places[crop]
 
     def _crop(self, length: int, span: TokenSpan | None, size: int) -> slice:
         """A random window that holds the span."""

@@ -1,14 +1,13 @@
-"""Questions as people really type them, and questions made from a sentence."""
+"""Questions as people really type them."""
 
 import random
 import string
 
 _FILLER = frozenset(["a", "an", "are", "did", "do", "does", "is", "of", "the", "was", "were"])
-_ASKING = ("what", "what", "what", "who", "which", "when", "where", "why", "how", "how many")
 
 
 def retype(question: str, chance: random.Random) -> str:
-    """Drops or adds the question mark, and sometimes makes a typo or leaves only keywords."""
+    """Drops or adds the question mark, and may make a typo, leave keywords or change case."""
     words = question.rstrip("? ").split() or [question]
     slip = chance.random()
     if slip < 0.35:
@@ -16,6 +15,8 @@ def retype(question: str, chance: random.Random) -> str:
         words[index] = _mistype(words[index], chance)
     elif slip < 0.5:
         words = [word for word in words if word.lower() not in _FILLER] or words
+    elif slip < 0.9:
+        words = [word.lower() if slip < 0.82 else word.upper() for word in words]
     return " ".join(words) + ("" if question.rstrip().endswith("?") else "?")
 
 
@@ -27,12 +28,13 @@ def _mistype(word: str, chance: random.Random) -> str:
     return word[:at] + chance.choice(slips) + word[at + 2 :]
 
 
-def cloze(sentence: str, chance: random.Random) -> str:
-    """A question word, then what is left around a gap in the sentence."""
-    words = sentence.rstrip(". ").split()
-    gap = chance.randint(0, len(words))
-    after = gap + chance.randint(1, 5)
-    sides = [words[max(0, gap - chance.randint(3, 9)) : gap], words[after:][: chance.randint(3, 9)]]
-    chance.shuffle(sides)
-    kept = [word for side in sides for word in side if chance.random() < 0.85]
-    return " ".join([chance.choice(_ASKING), *kept]) + "?"
+def gibberish(chance: random.Random) -> str:
+    """What a hand on the keyboard types."""
+    keys = chance.choice([string.ascii_lowercase, "asdfghjkl", "qwertyuiop", "zxcvbnm"])
+
+    def word() -> str:
+        start, length = chance.randrange(len(keys) - 3), chance.randint(3, 9)
+        in_a_row = len(keys) < 20 and chance.random() < 0.4
+        return "".join(keys[start : start + length] if in_a_row else chance.choices(keys, k=length))
+
+    return " ".join(word() for _ in range(chance.choice([1, 1, 2, 3]))) + chance.choice(["", "?"])

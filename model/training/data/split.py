@@ -1,7 +1,6 @@
 """Holds out whole articles, so that validation sees only texts that training did not."""
 
 import hashlib
-from collections.abc import Sequence
 
 from coattend.model.datasets import Example
 from coattend.model.errors import InputError
@@ -9,10 +8,13 @@ from coattend.model.errors import InputError
 Files = list[list[Example]]
 
 
-def articles(examples: Sequence[Example]) -> list[str]:
-    """Each example's article: its title, or its context where titles tell nothing apart."""
-    titled = len({example.title for example in examples}) > 1
-    return [(titled and example.title) or example.context for example in examples]
+def articles(files: Files) -> dict[str, str]:
+    """Each text's article: its title in the first file whose titles tell texts apart, or itself."""
+    found: dict[str, str] = {}
+    for examples in files:
+        if len({example.title for example in examples}) > 1:
+            found = {e.context: e.title for e in examples if e.title} | found
+    return {e.context: found.get(e.context, e.context) for examples in files for e in examples}
 
 
 def _place(name: str) -> float:
@@ -22,7 +24,8 @@ def _place(name: str) -> float:
 
 def hold_out(files: Files, share: float) -> tuple[Files, Files]:
     """Each file's training and held-out examples."""
-    groups = [articles(examples) for examples in files]
+    article_of = articles(files)
+    groups = [[article_of[example.context] for example in examples] for examples in files]
     if len(set().union(*groups)) < 2:  # all about one text
         groups = [[example.question for example in examples] for examples in files]
     places = {name: _place(name) for name in set().union(*groups)}

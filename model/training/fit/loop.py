@@ -47,15 +47,12 @@ def fit(
         return max(history.seconds / (recipe.minutes * 60), by_epochs)
 
     columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), "{task.description}"
-    excerpts = spent() < recipe.excerpt
-    stream = batches(pairs, history.examples, excerpts, step.device)
+    stream = batches(pairs, history.examples, step.device)
     losses = []
     network.train()
     with Progress(*columns, console=console, speed_estimate_period=120) as progress:
         bar = progress.add_task("starting", total=1.0)
         while (share := spent()) < 1:
-            if excerpts and share >= recipe.excerpt:
-                excerpts, stream = False, batches(pairs, history.examples, False, step.device)
             losses.append(step(next(stream), recipe.learning_rate * schedule(share, recipe.anneal)))
             history.examples += recipe.batch_size
             if len(losses) == STEPS_A_REPORT:

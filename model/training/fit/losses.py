@@ -5,7 +5,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from coattend.model.networks.network import MASKED, Logits
-from coattend.model.networks.transformer.focus import pick
 from coattend.model.training.data.batches import Batch
 from coattend.model.training.recipes import Recipe
 
@@ -43,22 +42,6 @@ def lesson_correction(student: Logits, batch: Batch, heat: float) -> Tensor:
     start, end = batch.lesson.unbind(2)
     divergence = _span_divergence(student, start, end, heat) * heat**2
     return ((divergence - _span_entropy(student, batch)) * taught).mean()
-
-
-def imitation_loss(
-    student: Logits, teacher: Logits, batch: Batch, layers: dict[int, int], full_layers: int
-) -> Tensor:
-    """The distance of the student's joint layers from the teacher's that `layers` maps them to."""
-    sides = functional.pad(batch.question_mask, (2, 0), value=True), batch.text_mask
-    real = functional.pad(torch.cat(sides, 1), (0, 1))
-    gaps = []
-    for ours, theirs in layers.items():
-        target, counted = teacher.states[theirs], real
-        if student.focus is not None and ours >= full_layers:
-            target, counted = pick(target, student.focus), real.gather(1, student.focus)
-        gap = 1 - functional.cosine_similarity(student.states[ours].float(), target.float(), dim=2)
-        gaps.append((gap * counted).sum() / counted.sum())
-    return torch.stack(gaps).mean()
 
 
 def _span_entropy(logits: Logits, batch: Batch) -> Tensor:

@@ -1,9 +1,10 @@
 """One optimisation step."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.attention import sdpa_kernel
 
 from coattend.model.engines.cuda.graphs import ATTENTION, Graphed
@@ -11,7 +12,6 @@ from coattend.model.networks.network import Network
 from coattend.model.networks.transformer.dcn import DcnTransformer
 from coattend.model.training.data.batches import Batch
 from coattend.model.training.fit.losses import (
-    imitation_loss,
     label_loss,
     lesson_correction,
     teacher_loss,
@@ -41,27 +41,13 @@ class Step:
         self.network, self.recipe, self.device = network.to(device), recipe, device
         self.bf16 = fast_at_bf16(network, device)
         self.teacher = teacher and teacher.to(device, torch.bfloat16 if self.bf16 else None).eval()
-        self.imitated: dict[int, int] = {}
-        self.full_layers = 0
-        self.sampled: list[nn.Module] = []
+        self.sampled = recipe.sampled and device == "cpu"  # a CUDA graph cannot hold a sample
         if isinstance(network, DcnTransformer):
             # Words that training never meets would be left behind by those it does.
             network.embeddings.words.requires_grad_(False)
             if recipe.frozen:
                 network.embeddings.requires_grad_(False)
                 network.separate.requires_grad_(False)
-            if recipe.sampled and device == "cpu":  # a CUDA graph cannot hold a sample's shape
-                self.sampled = [network.separate, network.joint]
-            if (
-                recipe.imitation
-                and teacher
-                and isinstance(model := teacher.members[0], DcnTransformer)
-            ):
-                kept = recipe.base_layers or range(len(network.separate) + len(network.joint))
-                joint = [i - len(model.separate) for i in kept[len(network.separate) :]]
-                # The teacher's focused layers hold other tokens than the student's.
-                self.imitated = {i: j for i, j in enumerate(joint) if 0 <= j < model.full_layers}
-                self.full_layers = network.full_layers
 
         self.weights = [weight for weight in network.parameters() if weight.requires_grad]
         groups = [
@@ -90,15 +76,12 @@ class Step:
     def _run(self, *tensors: Tensor) -> dict[str, Tensor]:
         batch, recipe = Batch(*tensors).to(self.device), self.recipe
         precision = torch.autocast(self.device, torch.bfloat16, self.bf16, cache_enabled=False)
-        with precision, sampled_backward(self.sampled):
+        with precision, sampled_backward(self.network) if self.sampled else nullcontext():
             logits = self.network(*batch.inputs)
         loss = labelled = label_loss(logits, batch)
         if self.teacher is not None:
             taught = self.teacher(*batch.inputs)
             loss = labelled.lerp(teacher_loss(logits, taught, batch, recipe), recipe.teacher_weight)
-            if self.imitated:
-                gap = imitation_loss(logits, taught, batch, self.imitated, self.full_layers)
-                loss = loss + recipe.imitation * gap
         elif self.lessons:
             loss = loss + recipe.teacher_weight * lesson_correction(
                 logits, batch, recipe.temperature

@@ -1,18 +1,20 @@
-"""Opens a pretrained BERT-style encoder as a dcn-minilm to start from."""
+"""Opens a pretrained BERT or RoBERTa as a transformer reader to start from."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import safetensors.torch
 import tokenizers
 import torch
 from tokenizers import Regex, normalizers, pre_tokenizers
+from torch import Tensor
 
-from coattend.model.errors import ModelError
+from coattend.model.errors import InputError, ModelError
 from coattend.model.networks.transformer.dcn import DcnTransformer
 from coattend.model.store.catalog import find_folder
-from coattend.model.store.config import Architecture, Decoding, ModelConfig
-from coattend.model.store.folder import Model, load_model
+from coattend.model.store.config import POSITIONS, Architecture, Decoding, ModelConfig
+from coattend.model.store.models import Model, load_model
 from coattend.model.text.tokens import Tokenizer
 
 _EMBEDDINGS = {
@@ -30,6 +32,8 @@ _LAYER = {
     "contract": ["output.dense"],
     "output_norm": ["output.LayerNorm"],
 }
+# For a cell's end, a line's, a paragraph's and an excerpt's gap: in byte pairs, or in word pieces.
+_MARKS = (["Ġ|", "Ċ", "ĊĊ", "Ġ..."], ["|", "¶", "■", "…"])
 
 
 def split_like_bert(backend: tokenizers.Tokenizer) -> None:
@@ -42,6 +46,42 @@ def split_like_bert(backend: tokenizers.Tokenizer) -> None:
     backend.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.BertPreTokenizer(), symbols])
 
 
+def split_like_roberta(backend: tokenizers.Tokenizer) -> None:
+    """Gives every word one space before it, and keeps closing punctuation out of its tokens."""
+    changes = {
+        r"[\s\p{Cc}\x{200b}]+": " ",
+        r"\p{Cf}": "",
+        "[\u2018\u2019]": "'",
+        "[\u201c\u201d]": '"',
+        "[\u2010\u2011\u2212]": "-",
+    }
+    replacements = [normalizers.Replace(Regex(old), new) for old, new in changes.items()]
+    edges = normalizers.Strip(), normalizers.Prepend(" ")
+    backend.normalizer = normalizers.Sequence([normalizers.NFKC(), *replacements, *edges])
+    stops = pre_tokenizers.Split(Regex(r'Ġ?(?:\.+|[,;()\[\]"]|:(?://)?)'), "isolated")
+    backend.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.ByteLevel(False), stops])
+
+
+def add_marks(base: Model, network: DcnTransformer) -> None:
+    """Has the base read the ends of cells and lines, as tokens that it already knows."""
+    found = ([base.tokenizer.backend.token_to_id(mark) for mark in marks] for marks in _MARKS)
+    marks = next((ids for ids in found if None not in ids), [])
+    network.architecture = replace(network.architecture, marks=marks)
+    base.tokenizer = Tokenizer(base.tokenizer.backend, marks=marks)
+
+
+@torch.no_grad()
+def take_words(network: DcnTransformer, other: Model) -> None:
+    """Swaps in the other's word table. A norm follows, so only the relative scale needs keeping."""
+    embeddings, words = network.embeddings, other.network.state_dict().get("embeddings.words")
+    if words is None or words.shape != embeddings.words.shape:
+        raise InputError("words must name a model with the vocabulary and width of the base.")
+    scale = (words.std(1) / embeddings.words.std(1)).median()
+    embeddings.positions *= scale
+    embeddings.types *= scale
+    embeddings.words.copy_(words)
+
+
 def _fetch(base: str, name: str) -> Path:
     if Path(base).is_dir():
         return Path(base, name)
@@ -51,40 +91,60 @@ def _fetch(base: str, name: str) -> Path:
 
 
 def load_base(base: str) -> Model:
-    """A Coattend model as it is; a Hugging Face encoder as a dcn-minilm of joint layers only."""
+    """A Coattend model as it is; a Hugging Face encoder as a reader of joint layers only."""
     if folder := find_folder(base):
         return load_model(folder)
     try:
         settings = json.loads(_fetch(base, "config.json").read_bytes())
         stored = safetensors.torch.load_file(_fetch(base, "model.safetensors"))
-        backend = tokenizers.Tokenizer.from_file(str(_fetch(base, "tokenizer.json")))
+        kind = settings.get("model_type")
+        if kind == "roberta":
+            files = (str(_fetch(base, name)) for name in ("vocab.json", "merges.txt"))
+            backend = tokenizers.Tokenizer(tokenizers.models.BPE.from_file(*files))
+        else:
+            backend = tokenizers.Tokenizer.from_file(str(_fetch(base, "tokenizer.json")))
     except Exception as error:  # the hub client and the two formats share no base error
         cause = str(error).partition("\n")[0]
         raise ModelError(f"Cannot load the base model {base}: {cause}") from error
-    if settings.get("model_type") != "bert" or not getattr(backend.normalizer, "lowercase", False):
-        raise ModelError(f"The base model {base} is not an uncased BERT-style encoder.")
-    split_like_bert(backend)
-    vocabulary = backend.get_vocab()
+    if kind == "roberta":
+        split_like_roberta(backend)
+    elif kind == "bert" and getattr(backend.normalizer, "lowercase", False):
+        split_like_bert(backend)
+    else:
+        raise ModelError(f"The base model {base} is neither a RoBERTa nor an uncased BERT.")
+    opening, closing = ("<s>", "</s>") if kind == "roberta" else ("[CLS]", "[SEP]")
     architecture = Architecture(
-        "dcn-minilm",
+        "dcn-roberta" if kind == "roberta" else "dcn-minilm",
         settings["vocab_size"],
         settings["hidden_size"],
         joint_layers=settings["num_hidden_layers"],
         heads=settings["num_attention_heads"],
         feed_forward=settings["intermediate_size"],
         coattention=False,
-        cls_id=vocabulary["[CLS]"],
-        sep_id=vocabulary["[SEP]"],
+        cls_id=backend.token_to_id(opening),
+        sep_id=backend.token_to_id(closing),
+        norm_epsilon=settings.get("layer_norm_eps", Architecture.norm_epsilon),
     )
-    stored = {name.removeprefix("bert."): value for name, value in stored.items()}
+    stored = {name.removeprefix(f"{kind}."): value for name, value in stored.items()}
+    network = DcnTransformer(architecture)
+    network.load_state_dict(_renamed(stored, architecture.joint_layers), strict=False)
+    return Model(ModelConfig(architecture, Decoding()), Tokenizer(backend), network.eval())
+
+
+def _renamed(stored: dict[str, Tensor], layers: int) -> dict[str, Tensor]:
     state = {
         f"embeddings.{ours}": stored[f"embeddings.{theirs}"] for ours, theirs in _EMBEDDINGS.items()
     }
-    for layer in range(architecture.joint_layers):
+    # RoBERTa counts positions from 2, and has one type for both sides.
+    state["embeddings.positions"] = state["embeddings.positions"][-POSITIONS:]
+    state["embeddings.types"] = state["embeddings.types"].expand(2, -1)
+    for layer in range(layers):
         for ours, theirs in _LAYER.items():
             for kind in ("weight", "bias"):
                 parts = [stored[f"encoder.layer.{layer}.{part}.{kind}"] for part in theirs]
                 state[f"joint.{layer}.{ours}.{kind}"] = torch.cat(parts)
-    network = DcnTransformer(architecture)
-    network.load_state_dict(state, strict=False)
-    return Model(ModelConfig(architecture, Decoding()), Tokenizer(backend), network.eval())
+    for kind in ("weight", "bias"):
+        if (head := stored.get(f"qa_outputs.{kind}")) is not None:
+            # A reader's "no answer" is the span that starts and ends on the first token.
+            state |= {f"span.{kind}": head, f"null.{kind}": head.sum(0, keepdim=True)}
+    return state

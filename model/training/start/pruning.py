@@ -13,6 +13,7 @@ from coattend.model.training.data.batches import Batch
 from coattend.model.training.fit.losses import label_loss
 
 _CHOSEN = (
+    "network",
     "separate_layers",
     "joint_layers",
     "focused_layers",

@@ -10,17 +10,17 @@ import torch
 from coattend.model.engines.loading import open_model
 from coattend.model.errors import InputError
 from coattend.model.networks import build_network
-from coattend.model.networks.transformer.dcn import TEXT_POSITION, DcnTransformer
-from coattend.model.networks.transformer.layers import POSITIONS
-from coattend.model.store.config import ModelConfig
-from coattend.model.store.folder import VECTORS, Model
+from coattend.model.networks.transformer.dcn import DcnTransformer
+from coattend.model.store.config import POSITIONS, TEXT_POSITION, ModelConfig
+from coattend.model.store.folder import VECTORS
+from coattend.model.store.models import Model
 from coattend.model.text.tokens import Tokenizer
 from coattend.model.training.data.batches import collate
 from coattend.model.training.data.pairs import Pairs
 from coattend.model.training.data.split import Files
 from coattend.model.training.distil.lessons import read_lessons
 from coattend.model.training.recipes import Recipe
-from coattend.model.training.start.pretrained import load_base
+from coattend.model.training.start.pretrained import add_marks, load_base, take_words
 from coattend.model.training.start.pruning import take_layers
 from coattend.model.training.start.vectors import base_vectors, read_glove
 from coattend.model.training.teachers import Teacher
@@ -41,13 +41,11 @@ class Sources:
 
 def check_sources(recipe: Recipe, sources: Sources) -> None:
     """Names a mistake before anything slow is loaded."""
-    transformer = recipe.architecture.network == "dcn-minilm"
+    transformer = recipe.architecture.transformer
     if sources.vectors and (transformer or sources.init):
         raise InputError("--vectors is for an LSTM reader that is trained from the start.")
     if transformer and recipe.decoding.window > (most := POSITIONS - TEXT_POSITION - 1):
-        raise InputError(f"window can be at most {most} for dcn-minilm.")
-    if recipe.swap and not transformer:
-        raise InputError("swap is for dcn-minilm.")
+        raise InputError(f"window can be at most {most} for a transformer reader.")
     if sources.teacher and sources.lessons:
         raise InputError("Give --teacher or --lessons, not both.")
 
@@ -60,14 +58,11 @@ def starting_point(
 
     def pairs_for(model: Model) -> Pairs:
         tokenizer = teacher.shared_tokenizer(model.tokenizer) if teacher else model.tokenizer
-        if recipe.swap and tokenizer.characters:
-            raise InputError("swap does not suit a teacher that embeds characters.")
-        words = model.network.get_parameter("embeddings.words").to(device) if recipe.swap else None
-        return Pairs(training, tokenizer, recipe, model.network.abstains, lessons, words)
+        return Pairs(training, tokenizer, recipe, model.network.abstains, lessons)
 
     if sources.init:
         model = _continued(recipe, open_model(sources.init))
-    elif recipe.architecture.network == "dcn-minilm":
+    elif recipe.architecture.transformer:
         return _from_layers(recipe, pairs_for, device)
     else:
         model = _from_vectors(recipe, sources.vectors)
@@ -91,6 +86,9 @@ def _from_layers(
     base, wanted = load_base(recipe.base), recipe.architecture
     if not isinstance(base.network, DcnTransformer):
         raise InputError(f"The base {recipe.base} has no transformer layers to start from.")
+    add_marks(base, base.network)
+    if recipe.words:
+        take_words(base.network, load_base(recipe.words))
     pairs = pairs_for(base)
     drawn = pairs.draw()
     size = 8 if device == "cpu" else 32

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 
 from coattend.model.errors import InputError
-from coattend.model.store.folder import VECTORS, Model
+from coattend.model.store.folder import VECTORS
+from coattend.model.store.models import Model
 from coattend.model.text.tokens import Floats
 from coattend.model.training.start.pretrained import split_like_bert
 

@@ -9,7 +9,7 @@ import torch
 
 from coattend.model import Reader
 from coattend.model.cache import Cache
-from coattend.model.decoding.reading import Query
+from coattend.model.query import Query
 from coattend.model.store.catalog import shipped_models
 
 pytestmark = [

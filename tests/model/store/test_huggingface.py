@@ -6,7 +6,7 @@ import torch
 import transformers
 
 from coattend.model import InputError, ModelError, Reader
-from coattend.model.decoding.reading import Query
+from coattend.model.query import Query
 
 NAME = "distilbert/distilbert-base-cased-distilled-squad"
 QUESTION, CONTEXT = "Where does Nuria keep bees?", "🦊🦊 Nuria keeps bees in Tartu."

@@ -11,8 +11,8 @@ import torch
 
 from coattend.model import ModelError, Reader
 from coattend.model.cache import Cache
-from coattend.model.decoding.reading import Query
 from coattend.model.networks import NETWORKS
+from coattend.model.query import Query
 from coattend.model.store.catalog import WEIGHTS, shipped_models
 
 CONTEXT = (

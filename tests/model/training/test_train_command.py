@@ -10,8 +10,8 @@ import torch
 from safetensors import safe_open
 
 from coattend.model import InputError, Reader
-from coattend.model.decoding.reading import Query
 from coattend.model.engines.loading import open_model
+from coattend.model.query import Query
 from coattend.model.store.config import ModelConfig
 
 QUICK = ["--set", "base=dcn-lstm", "--set", "width=16", "--set", "batch_size=4", "--device", "cpu"]

@@ -1,0 +1,89 @@
+"""Stores matrices in 8, 5 or 4 bits, in a form that becomes int8 without rounding again.
+
+At 8 bits a matrix is `values * scale`, with a scale for each row. Below that, each value is a
+small code times a whole-number step, which every 64 values of a row share.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coattend.model.text.tokens import Floats
+
+Array = NDArray[Any]
+GROUP = 64
+_SMALLEST_QUANTISED = 8192
+
+
+class Quantised(NamedTuple):
+    values: NDArray[np.int8]
+    scale: Floats
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape
+
+    def floats(self, rows: Array | slice = slice(None)) -> Floats:
+        return np.multiply(self.values[rows], self.scale[rows, None], dtype=np.float32, order="C")
+
+
+def quantise(matrix: Floats | Quantised) -> Quantised:
+    if isinstance(matrix, Quantised):
+        return matrix
+    scale = np.abs(matrix).max(1).clip(1e-12) / np.float32(127)
+    return Quantised((matrix / scale[:, None]).round().astype(np.int8), scale)
+
+
+def floats(value: Floats | Quantised) -> Floats:
+    return value.floats() if isinstance(value, Quantised) else value
+
+
+def pack(name: str, value: Floats, bits: int, by_row: bool) -> dict[str, Array]:
+    """A table is laid out `by_row`, to be looked up; a linear map by column, as kernels take it."""
+    if value.ndim != 2 or value.size < _SMALLEST_QUANTISED:
+        return {name: value}
+    if bits == 8 or value.shape[1] % GROUP:
+        values, scale = quantise(value)
+        return {name: values, f"{name}:scale": scale}
+    codes, steps, scale = _fit(value.reshape(len(value), -1, GROUP), bits)
+    if not by_row:
+        codes, steps = codes.transpose(1, 2, 0), steps.transpose(1, 2, 0)
+    flat = (codes + 2 ** (bits - 1)).astype(np.uint8).ravel()
+    first, second = np.split(flat & 15, 2)
+    packed = {name: first | second << 4, f"{name}:steps": steps.copy(), f"{name}:scale": scale}
+    return packed | ({f"{name}:fifth": np.packbits(flat >> 4)} if bits == 5 else {})
+
+
+def _fit(groups: Floats, bits: int) -> tuple[Array, Array, Floats]:
+    """Codes [rows, groups, 64], and for each group the step of least squared error."""
+    half = 2 ** (bits - 1)
+    largest_step = 128 // half
+    scale = np.abs(groups).max((1, 2)).clip(1e-12) / np.float32(128)
+    scaled = groups / scale[:, None, None]
+
+    def codes(step: Any) -> Array:
+        found: Array = (scaled / step).round().clip(-half, half - 1)
+        return found
+
+    errors = [np.square(codes(step) * step - scaled).sum(2) for step in range(1, largest_step + 1)]
+    steps = (np.argmin(errors, 0) + 1).astype(np.int8)[..., None]
+    return codes(steps).astype(np.int8), steps, scale
+
+
+def unpack(name: str, stored: Mapping[str, Array]) -> Floats | Quantised:
+    value, scale = stored[name], stored.get(f"{name}:scale")
+    if scale is None:
+        return value
+    if (steps := stored.get(f"{name}:steps")) is None:
+        return Quantised(value, scale)
+    flat, half = np.concatenate([value & 15, value >> 4]), 8
+    if (fifth := stored.get(f"{name}:fifth")) is not None:
+        flat, half = flat + np.unpackbits(fifth) * np.uint8(16), 16
+    by_row = steps.shape[2] == 1
+    codes = flat.view(np.int8).reshape(*steps.shape[:1], *((-1, GROUP) if by_row else (GROUP, -1)))
+    codes -= half
+    codes *= steps
+    rows = len(scale)
+    return Quantised(codes.reshape(rows, -1) if by_row else codes.reshape(-1, rows).T, scale)
