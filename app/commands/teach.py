@@ -1,5 +1,7 @@
 """`coattend teach`."""
 
+import hashlib
+import json
 import time
 from pathlib import Path
 from typing import Annotated
@@ -23,12 +25,19 @@ def teach(
     from coattend.model.training.distil import teaching
     from coattend.model.training.distil.lessons import lesson_line, read_lessons
 
-    known = read_lessons(out) if out.exists() else {}
+    known, teachers = read_lessons(out) if out.exists() else ({}, set())
+    reader = Reader.load(teacher, device=device)
+    weights = hashlib.sha256(repr(reader.config.files).encode()).hexdigest()
+    signature = f"{reader.name} {weights[:12]}"
+    if (known or teachers) and teachers != {signature}:
+        raise InputError(f"{out} holds another teacher's lessons; give each teacher its own file.")
     examples = teaching.untaught([e for path in data for e in read_labelled(path)], known)
-    lessons = teaching.teach(Reader.load(teacher, device=device), examples, tokens)
+    lessons = teaching.teach(reader, examples, tokens)
     started, added = time.monotonic(), 0
     try:
         with out.open("a", encoding="utf-8", buffering=1) as file:
+            if not teachers:
+                file.write(json.dumps(signature) + "\n")
             for example, lesson in track(lessons, "Questions", len(examples), console=console):
                 file.write(lesson_line(example, lesson))
                 added += 1

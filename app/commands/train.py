@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 
 def train(
-    recipe: Annotated[str, Argument(help="A reader's name, such as dcn-minilm or dcn-lstm.")],
+    recipe: Annotated[str, Argument(help="A reader's name, such as dcn-roberta or dcn-lstm.")],
     data: Annotated[
         list[Path], Option("--train", help="One or more SQuAD JSON, JSON Lines or CSV files.")
     ],
@@ -16,6 +16,7 @@ def train(
     more_data: Annotated[list[Path] | None, Argument(hidden=True, metavar="FILE")] = None,
     init: Annotated[str | None, Option(help="A trained model to fine-tune.")] = None,
     teacher: Annotated[str | None, Option(help="A model to distil from.")] = None,
+    scout: Annotated[str | None, Option(help="A trained scout to give the reader.")] = None,
     lessons: Annotated[
         Path | None, Option(help="A file from coattend teach to distil from.")
     ] = None,
@@ -42,7 +43,7 @@ def train(
     paths = [*data, *(more_data or [])]
     distinct = len({path.name for path in paths}) == len(paths)
     files = {path.name if distinct else str(path): read_labelled(path) for path in paths}
-    sources = Sources(init, teacher, vectors, lessons)
+    sources = Sources(init, teacher, vectors, lessons, scout)
     config = run.train(
         resolved, files, out, sources, console, device=device, overwrite=overwrite, shared=shared
     )

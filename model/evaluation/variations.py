@@ -15,19 +15,23 @@ def sample(examples: Sequence[Example], count: int) -> list[Example]:
 
 
 def _others(example: Example, pool: Sequence[Example], count: int) -> list[str]:
-    """Distinct paragraphs from other articles."""
-    chance = random.Random(example.id)
-    found: dict[str, None] = {}
-    while len(found) < count:
-        if (other := chance.choice(pool)).title != example.title:
-            found[other.context] = None
-    return list(found)
+    """Distinct texts from other articles, and other areas if it has one; fewer if there are few."""
+    drawn = random.Random(example.id).choices(pool, k=20 * count)
+    return list(
+        {
+            other.context: None
+            for other in drawn
+            if other.context != example.context
+            and not (example.title and other.title == example.title)
+            and not (example.area and other.area == example.area)
+        }
+    )[:count]
 
 
 def among_others(example: Example, pool: Sequence[Example], others: int) -> Example:
     """The paragraph at a random place among others."""
     paragraphs = _others(example, pool, others)
-    paragraphs.insert(random.Random(example.question).randint(0, others), example.context)
+    paragraphs.insert(random.Random(example.question).randint(0, len(paragraphs)), example.context)
     return replace(example, context="\n\n".join(paragraphs), span=None)
 
 

@@ -3,7 +3,9 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from annotated_types import Gt, Interval
 
 from coattend.model.errors import InputError, ModelError
 
@@ -23,6 +25,8 @@ FOCUS_REACH = 24
 FOCUS_FADE = 6.0
 """A guess counts for the tokens within its reach, e times less every so many tokens."""
 
+Size = Annotated[int, Gt(0)]
+
 
 def widest_overlap(window: int) -> int:
     """Any more, and a text would be read over four times."""
@@ -35,13 +39,13 @@ class Architecture:
 
     network: str
     vocabulary_size: int = 0
-    width: int = 100
-    dropout: float = 0.0
+    width: Size = 100
+    dropout: Annotated[float, Interval(ge=0, le=1)] = 0.0
     mark_shared: bool = True
     """Add a learned vector to the text's tokens that also occur in the question."""
 
     # Recurrent readers.
-    vector_width: int = 100
+    vector_width: Size = 100
     characters: int = 0
     """How many of each token's characters are embedded beside its vector."""
     predict_length: bool = False
@@ -53,11 +57,11 @@ class Architecture:
     joint_layers: int = 0
     focused_layers: int = 0
     """How many of the last joint layers read only `focus` tokens of the text."""
-    focus: int = 64
-    heads: int = 12
+    focus: Size = 64
+    heads: Size = 12
     head_width: int = 0
     """0 divides `width` among the heads."""
-    feed_forward: int = 1536
+    feed_forward: Size = 1536
     coattention: bool = True
     cls_id: int = 101
     sep_id: int = 102

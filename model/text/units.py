@@ -54,7 +54,8 @@ _UNIT = regex.compile(
     | (?P<value> (?: {_SIGN} \.? | {_POINT} ) (?=\d) {_LETTER}++ (?: (?:{_JOINT}) {_LETTER}++ )*+
                | {_LETTER}++ (?: (?:{_JOINT}) {_LETTER}++ )++ )
     | (?P<word> \p{{Han}}\p{{M}}* | {_LETTER}++ )
-    | (?P<stop> (?: [,;:] | (?<!\.\p{{L}}) \. (?![\p{{L}}\p{{N}}/]|\./) ) (?!\p{{M}}) )  # U.S. or ./x
+    # The points of U.S. and of ./run are no stops.
+    | (?P<stop> (?: [,;:] | (?<!\.\p{{L}}) \. (?![\p{{L}}\p{{N}}/]|\./) ) (?!\p{{M}}) )
     | (?P<symbol> (?: \p{{Regional_Indicator}}{{2}} | [^\s\p{{Cc}}\p{{Cf}}] )
         (?: [\p{{Grapheme_Extend}}\p{{M}}\p{{Emoji_Modifier}}] | \u200d\p{{So}} )*+ )
     """

@@ -1,85 +1,81 @@
-"""Named training recipes, and the settings that `--set` overrides."""
+"""Named training recipes, and the settings that `--set` overrides. docs/training.md has them."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, get_args
+from dataclasses import asdict, dataclass, replace
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    TypeAdapter,
+    ValidationError,
+)
+from pydantic_core import from_json
 
 from coattend.model.errors import InputError
 from coattend.model.store.config import Architecture, Decoding
 
 MINILM = "cross-encoder/ms-marco-MiniLM-L12-v2"
 ROBERTA = "deepset/roberta-base-squad2"
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 @dataclass(frozen=True)
 class Recipe:
     architecture: Architecture
-    decoding: Decoding = field(default_factory=lambda: Decoding(window=448, max_answer_len=15))
+    decoding: Decoding
 
-    # Where the weights start.
+    # Where the weights start, and how they are stored.
     base: str = MINILM
-    """A pretrained BERT-style encoder or a dcn-minilm folder: the source of layers or vectors."""
-    base_layers: list[int] | None = None
-    """Which of the base's layers to keep; its first ones by default."""
+    base_layers: list[NonNegativeInt] | None = None
     words: str = ""
-    """A model whose word table replaces the base's, so that the two can share one."""
     frozen: bool = False
-    """Leave the separate layers as they are, which halves the cost of a step."""
+    bits: Literal[5, 8] = 8
 
     # The budget: training ends when either is spent, and the learning rate follows the nearer.
-    minutes: float = 60.0
-    epochs: float = 12.0
+    minutes: PositiveFloat = 60.0
+    epochs: NonNegativeFloat = 12.0
 
-    batch_size: int = 32
-    learning_rate: float = 3e-3
+    batch_size: PositiveInt = 32
+    learning_rate: PositiveFloat = 3e-3
     muon: bool = False
-    """Update matrices with Muon, not AdamW. Weights that start at random learn sooner with it."""
     anneal: bool = True
-    weight_decay: float = 0.0
-    gradient_norm: float = 10.0
+    weight_decay: NonNegativeFloat = 0.0
+    gradient_norm: PositiveFloat = 10.0
     sampled: bool = True
-    """On a CPU, backpropagate through a sample of the tokens in transformer layers."""
     seed: int = 0
+    workers: NonNegativeInt = 4
 
     # The mix of data.
     balance: float = 1.0
-    """Files are drawn from in proportion to their size to this power."""
-    mix: list[float] | None = None
-    """Each file's share of the questions, in place of `balance`."""
-    negatives: float = 0.0
-    """The share of questions that are paired with a text that does not answer them."""
+    mix: list[NonNegativeFloat] | None = None
     near_misses: bool = True
-    """Learn from the files' unanswerable questions. A scout does not: it has only to find."""
-    reframe: float = 0.0
-    """The share of texts that are put among other paragraphs or cut to one sentence."""
-    excerpt: float = 0.0
-    """The share of texts that are cut to an excerpt, as a scout cuts them."""
-    noise: float = 0.0
-    """The share of questions that are retyped: typos, bare keywords, no question mark."""
+    negatives: Share = 0.0
+    reframe: Share = 0.0
+    excerpt: Share = 0.0
+    noise: Share = 0.0
+    teacher_weight: Share = 0.8
+    temperature: PositiveFloat = 2.0
 
-    # Distillation, when there is a teacher or there are lessons.
-    teacher_weight: float = 0.8
-    temperature: float = 2.0
+    held_out: Share = 0.04
+    held_out_questions: PositiveInt = 5000
+    held_out_characters: PositiveInt = 4_000_000
+    validations: NonNegativeInt = 8
 
-    held_out: float = 0.04
-    """The share of articles that is kept for validation and calibration."""
-    held_out_questions: int = 5000
-    held_out_characters: int = 4_000_000
-    """The most that are asked from each file, and the most text that those may come to."""
-    validations: int = 8
-    """How many points the F1 curve gets."""
-    workers: int = 4
-    """Processes that make batches for a GPU."""
-
-
-def _recurrent(network: str) -> Recipe:
-    return Recipe(Architecture(network, dropout=0.1, vector_width=300, characters=12), muon=True)
+    def shares(self, sizes: Sequence[int]) -> list[float]:
+        """How much is drawn from each of the files with these numbers of questions."""
+        if self.mix and (len(self.mix) != len(sizes) or not sum(self.mix)):
+            raise InputError(f"mix needs a share for each of the {len(sizes)} files, one above 0.")
+        wanted = self.mix or [size**self.balance for size in sizes]
+        return [share if size else 0 for share, size in zip(wanted, sizes, strict=True)]
 
 
 _MINILM = Recipe(
     Architecture("dcn-minilm", dropout=0.1, separate_layers=4, joint_layers=6, focused_layers=3),
-    Decoding(no_answer_threshold=0.9, length_doubt=0.25),
+    Decoding(max_answer_len=100, no_answer_threshold=0.5),
     minutes=600.0,
     epochs=3.0,
     batch_size=64,
@@ -91,18 +87,13 @@ _MINILM = Recipe(
     reframe=0.3,
     noise=0.3,
 )
-
-_ROBERTA = Recipe(
-    Architecture("dcn-roberta", separate_layers=1, joint_layers=11, feed_forward=3072),
-    Decoding(max_answer_len=100, no_answer_threshold=0.5),
+_ROBERTA = replace(
+    _MINILM,
+    architecture=Architecture("dcn-roberta", separate_layers=1, joint_layers=11, feed_forward=3072),
     base=ROBERTA,
     frozen=True,
-    minutes=120.0,
-    epochs=3.0,
     batch_size=16,
     learning_rate=5e-5,
-    weight_decay=0.01,
-    gradient_norm=1.0,
     balance=0.5,
     negatives=0.06,
     reframe=0.12,
@@ -110,29 +101,27 @@ _ROBERTA = Recipe(
     noise=0.15,
     held_out=0.05,
 )
-
-RECIPES = {
-    "dcn-roberta": _ROBERTA,
-    "scout": replace(
-        _ROBERTA,
-        architecture=Architecture(
-            "scout", separate_layers=1, joint_layers=3, heads=6, feed_forward=768, coattention=False
-        ),
-        base="deepset/tinyroberta-squad2",
-        words=ROBERTA,
-        frozen=False,
-        learning_rate=1.5e-4,
-        negatives=0.12,
-        near_misses=False,
-        excerpt=0.0,
+_SCOUT = replace(
+    _ROBERTA,
+    architecture=Architecture(
+        "scout", separate_layers=1, joint_layers=3, heads=6, feed_forward=768, coattention=False
     ),
-    "dcn-minilm": _MINILM,
-    "dcn-linear": _recurrent("dcn-linear"),
-    "dcn-mlp": _recurrent("dcn-mlp"),
-    "dcn-lstm": _recurrent("dcn-lstm"),
-    "dcn-dynamic": _recurrent("dcn-dynamic"),
-    "match-lstm-linear": _recurrent("match-lstm-linear"),
-    "match-lstm": _recurrent("match-lstm"),
+    base="deepset/tinyroberta-squad2",
+    words=ROBERTA,
+    frozen=False,
+    learning_rate=1.5e-4,
+    near_misses=False,
+    negatives=0.12,
+    excerpt=0.0,
+)
+_RECURRENT = "dcn-linear", "dcn-mlp", "dcn-lstm", "dcn-dynamic", "match-lstm-linear", "match-lstm"
+RECIPES = {"dcn-roberta": _ROBERTA, "scout": _SCOUT, "dcn-minilm": _MINILM} | {
+    name: Recipe(
+        Architecture(name, dropout=0.1, vector_width=300, characters=12),
+        Decoding(window=448, max_answer_len=15),
+        muon=True,
+    )
+    for name in _RECURRENT
 }
 
 FINE_TUNING: dict[str, Any] = {
@@ -148,27 +137,7 @@ FINE_TUNING: dict[str, Any] = {
     "validations": 0,
 }
 """What differs when a run starts from a trained model."""
-
-_SHARES = (
-    "negatives",
-    "reframe",
-    "excerpt",
-    "noise",
-    "teacher_weight",
-    "held_out",
-    "dropout",
-)
-_POSITIVE = (
-    "minutes",
-    "batch_size",
-    "learning_rate",
-    "temperature",
-    "width",
-    "vector_width",
-    "heads",
-    "focus",
-    "feed_forward",
-)
+_UNFITTED = "window", "overlap", "max_answer_len"
 
 
 def named_recipe(name: str, fine_tuning: bool = False) -> Recipe:
@@ -182,35 +151,19 @@ def named_recipe(name: str, fine_tuning: bool = False) -> Recipe:
 
 def override(recipe: Recipe, assignments: Sequence[str]) -> Recipe:
     """Applies `name=value` to the recipe, its architecture or its decoding."""
-    for assignment in assignments:
-        name, _, text = assignment.partition("=")
-        for part in ("architecture", "decoding", None):
-            owner = getattr(recipe, part) if part else recipe
-            if kind := next((each.type for each in fields(owner) if each.name == name), None):
-                changed: Any = replace(owner, **{name: _parse(name, text, kind)})
-                recipe = replace(recipe, **{part: changed}) if part else changed
-                break
-        else:
+    settings = asdict(recipe)
+    owners = dict.fromkeys(settings["architecture"], settings["architecture"])
+    owners |= dict.fromkeys(_UNFITTED, settings["decoding"]) | dict.fromkeys(settings, settings)
+    for name, _, text in (assignment.partition("=") for assignment in assignments):
+        if name not in owners:
             raise InputError(f"There is no setting {name}; docs/training.md lists them.")
-    return recipe
-
-
-def _parse(name: str, text: str, kind: Any) -> object:
-    allowed = [getattr(each, "__origin__", each) for each in get_args(kind) or (kind,)]
+        try:
+            owners[name][name] = text if name in ("base", "words") else from_json(text.lower())
+        except ValueError:
+            owners[name][name] = text
     try:
-        value: Any = text if kind is str else json.loads(text.lower())
-    except ValueError:
-        value = text
-    if type(value) is int and float in allowed:
-        value = float(value)
-    if type(value) not in allowed:
-        raise InputError(f"{name} must be of type {allowed[0].__name__}, not {text!r}.")
-    if isinstance(value, list) and not all(type(n) in (int, float) and n >= 0 for n in value):
-        raise InputError(f"{name} must be a list of numbers from 0 up, not {text!r}.")
-    if name == "mix" and value and not sum(value):
-        raise InputError("mix must give some file a share above 0.")
-    if name in _SHARES and not 0 <= value <= 1:
-        raise InputError(f"{name} must be from 0 to 1.")
-    if name in _POSITIVE and not value > 0:
-        raise InputError(f"{name} must be above 0.")
-    return value
+        return TypeAdapter(Recipe).validate_python(settings)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = [part for part in first["loc"] if isinstance(part, str)][-1]
+        raise InputError(f"{name} is invalid: {first['msg'].rstrip('.')}.") from None

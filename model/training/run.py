@@ -13,28 +13,26 @@ from coattend.model.cache import Cache
 from coattend.model.datasets import Example
 from coattend.model.engines.devices import choose_device
 from coattend.model.engines.eager import EagerEngine
+from coattend.model.engines.engine import Loaded
+from coattend.model.engines.loading import Loader
 from coattend.model.errors import InputError
-from coattend.model.evaluation.outcomes import (
-    Outcome,
-    accepted,
-    ask_all,
-    em_and_f1,
-    scoring_threshold,
-)
+from coattend.model.evaluation.outcomes import Outcome, ask_all, em_and_f1, scoring_threshold
 from coattend.model.evaluation.variations import sample
 from coattend.model.reader import Reader
 from coattend.model.store.catalog import find_folder, model_name
-from coattend.model.store.config import CONFIG_FILE, ModelConfig
-from coattend.model.store.folder import save_model
-from coattend.model.training.calibration import calibrate
+from coattend.model.store.config import CONFIG_FILE, Decoding, ModelConfig
+from coattend.model.store.folder import publish, read_folder
+from coattend.model.store.models import write_model
+from coattend.model.training.calibration import calibrate, lengthened
 from coattend.model.training.data.split import Files, hold_out
+from coattend.model.training.distil.lessons import Lessons, lesson_key, read_lessons
+from coattend.model.training.distil.teaching import teach, untaught
 from coattend.model.training.fit.checkpoint import CHECKPOINT_FILE, Checkpoint
 from coattend.model.training.fit.curves import draw_curves
 from coattend.model.training.fit.loop import fit
 from coattend.model.training.fit.step import Step
 from coattend.model.training.recipes import Recipe, named_recipe, override
 from coattend.model.training.start.sources import Sources, check_sources, starting_point
-from coattend.model.training.teachers import load_teacher
 
 CURVE_QUESTIONS = 500
 
@@ -67,12 +65,20 @@ def train(
     device = choose_device(device)
     checkpoint = _claim(out, _digest(recipe, sources, files), overwrite)
     training, held = hold_out(list(files.values()), recipe.held_out)
-    teacher = load_teacher(sources.teacher) if sources.teacher else None
-    model, pairs = starting_point(recipe, sources, training, device, teacher)
-    step = Step(model.network, teacher, recipe, device, lessons=bool(sources.lessons))
-    live = Reader("", model.config, model.tokenizer, EagerEngine(model.network, Cache(0)), Cache())
-    held = [accepted(live, _affordable(examples, recipe)).examples for examples in held]
-    if not any(held):
+    shares = recipe.shares(list(map(len, files.values())))
+    held = [
+        _affordable(e, share / max(shares), recipe) for e, share in zip(held, shares, strict=True)
+    ]
+    model, pairs = starting_point(
+        recipe, sources, training, _lessons(sources, training, device), device
+    )
+    step, kept = Step(model, recipe, device), recipe.decoding
+    abstaining = 0.5 if model.network.abstains else None
+    raw = Decoding(kept.window, kept.overlap, kept.max_answer_len, abstaining)
+    model.config = ModelConfig(model.config.architecture, raw, scout=model.config.scout)
+    live = Reader("", Loaded(model.config, model.tokenizer, EagerEngine(model.network, Cache(0))))
+    watched = sample(next(filter(None, held), []), CURVE_QUESTIONS)
+    if not any(next(ask_all(live, [example]), None) for file in held for example in file):
         raise InputError("No held-out question is within the reader's limits.")
     console.print(
         f"Training on {len(pairs):,} questions, with {sum(map(len, held)):,} held out; "
@@ -83,8 +89,7 @@ def train(
     if sources.init:
         initial = Reader.load(sources.init, device=device)
         scores["before"] = _scores(initial.config, files, _ask(initial, held, console))
-
-    watched = sample(next(filter(None, held)), CURVE_QUESTIONS)
+        del initial
 
     def validate() -> float:
         return em_and_f1(list(ask_all(live, watched)))["f1"]
@@ -94,8 +99,8 @@ def train(
     if recipe.validations:
         history.f1s.append((history.examples, validate()))
 
-    # Calibrate the model as it is served: from its stored weights, on the tuned engine.
     settings = asdict(recipe) | {"base": model_name(recipe.base), "data": list(files)}
+    settings["words"] = recipe.words and model_name(recipe.words)
     settings |= {
         key: value.name if isinstance(value, Path) else model_name(value)
         for key, value in vars(sources).items()
@@ -103,24 +108,34 @@ def train(
     }
     settings |= {"examples": history.examples, "seconds": round(history.seconds), "device": device}
     del settings["architecture"], settings["decoding"]
-    raw = replace(recipe.decoding, score_slope=1.0, score_bias=0.0)
-    model.config = replace(model.config, decoding=raw, recipe=settings)
-    save_model(model, out, shared)
-    stored = Reader.load(out, device=device)
-    outcomes = _ask(stored, held, console)
-    config = replace(stored.config, decoding=calibrate(raw, outcomes))
+
+    # Calibrate the model as it is served: from its stored weights, on the tuned engine. Until it is
+    # published, the folder is still the model that it was.
+    config = replace(write_model(model, out, recipe.bits, shared), recipe=settings)
+    stored = Reader("", Loader(device, None, False, Cache()).stored(read_folder(out, config)))
+    long = lengthened([example for file in held for example in file]) if abstaining else []
+    *outcomes, on_long = _ask(stored, [*held, long], console)
+    config = replace(config, decoding=calibrate(raw, [o for f in outcomes for o in f], on_long))
     config = replace(config, scores=scores | {"held_out": _scores(config, files, outcomes)})
-    config.write(out)
+    publish(out, config)
     draw_curves(history, out)
     checkpoint.path.unlink()
     return config
 
 
-def _affordable(held: list[Example], recipe: Recipe) -> list[Example]:
-    """Each question on a whole paper takes seconds, and scoring must not outlast training."""
+def _lessons(sources: Sources, training: Files, device: str) -> Lessons | None:
+    if sources.teacher:
+        examples = untaught([example for file in training for example in file], {})
+        taught = teach(Reader.load(sources.teacher, device=device), examples)
+        return {lesson_key(example): lesson for example, lesson in taught}
+    return read_lessons(sources.lessons)[0] if sources.lessons else None
+
+
+def _affordable(held: list[Example], weight: float, recipe: Recipe) -> list[Example]:
+    """Files count in calibration as they do in training, and scoring must not outlast that."""
     characters = sum(len(example.context) for example in held)
     fitting = len(held) * recipe.held_out_characters // max(characters, 1)
-    return sample(held, min(recipe.held_out_questions, max(fitting, 1)))
+    return sample(held, max(min(round(recipe.held_out_questions * weight), fitting), 1))
 
 
 def _digest(recipe: Recipe, sources: Sources, files: dict[str, list[Example]]) -> str:

@@ -45,7 +45,7 @@ def usable_items(
     window: int,
     abstains: bool,
 ) -> list[list[Item]]:
-    """Of each file that has any. A paraphrase has its original's lesson."""
+    """Of each file. A paraphrase has its original's lesson."""
     reworded = {example.paraphrase_of for file in files for example in file}
     originals = {(e.id, e.context): e for file in files for e in file if e.id in reworded}
 
@@ -65,7 +65,7 @@ def usable_items(
         raise InputError("No training question has an answer that this reader can learn.")
     if lessons is not None and not any(each.lesson for items in found for each in items):
         raise InputError("None of the lessons is for a question that is trained on.")
-    return list(filter(None, found))
+    return found
 
 
 def lessons_first(items: list[Item]) -> list[Item]:

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from coattend.model.decoding.excerpts import with_gaps
-from coattend.model.errors import InputError
 from coattend.model.store.config import QUESTION_TOKENS
 from coattend.model.text.tokens import Floats, Ints, Tokenizer
 from coattend.model.training.data.items import Item, lessons_first, read_paragraphs, usable_items
@@ -32,7 +31,6 @@ class Pair(NamedTuple):
     span: TokenSpan | None
     words: int = 0
     answerable_weight: float = 1.0
-    """0 where nobody knows whether the text answers."""
     lesson: Floats | None = None
     """[tokens, 2]: a teacher's start and end logits."""
 
@@ -62,8 +60,7 @@ class Pairs:
         self.files = usable_items(
             files, paragraphs, lessons, self.window, abstains and recipe.near_misses
         )
-        if recipe.mix and len(recipe.mix) != len(self.files):
-            raise InputError(f"mix needs a share for each of the {len(self.files)} usable files.")
+        self.shares = recipe.shares(list(map(len, self.files)))
 
     def __len__(self) -> int:
         return sum(map(len, self.files))
@@ -76,16 +73,15 @@ class Pairs:
     def draw(self, done: int = 0, worker: int = 0, workers: int = 1) -> Iterator[Pair]:
         """Without end, from about where `done` pairs left off. Workers share out each file."""
         self.chance = chance = random.Random(f"{self.recipe.seed} {done} {worker}")
-        weights = self.recipe.mix or [len(items) ** self.recipe.balance for items in self.files]
 
         def cycle(items: list[Item], weight: float) -> Iterator[Item]:
             share, order = items[worker::workers] or items, random.Random(self.recipe.seed)
             endless = (i for _ in count() for i in lessons_first(order.sample(share, len(share))))
-            return islice(endless, int(done * weight / sum(weights) / workers), None)
+            return islice(endless, int(done * weight / sum(self.shares) / workers), None)
 
-        cycles = list(map(cycle, self.files, weights))
+        cycles = list(map(cycle, self.files, self.shares))
         while True:
-            item = next(chance.choices(cycles, weights)[0])
+            item = next(chance.choices(cycles, self.shares)[0])
             if item.span and chance.random() < self.recipe.negatives:
                 if negative := self._negative(item, item.span):
                     yield negative

@@ -47,14 +47,16 @@ def lesson_line(example: Example, lesson: Lesson) -> str:
     return json.dumps([lesson_key(example), *columns], separators=(",", ":")) + "\n"
 
 
-def read_lessons(path: Path) -> Lessons:
+def read_lessons(path: Path) -> tuple[Lessons, set[str]]:
+    """The lessons, and the teachers that the file's lines of one string name."""
     kinds = np.int32, np.float32, np.int32, np.float32
     try:
         with path.open(encoding="utf-8") as lines:
-            return {
-                key: Lesson(*(np.array(*pair) for pair in zip(columns, kinds, strict=True)))
-                for key, *columns in map(json.loads, lines)
-            }
+            rows = list(map(json.loads, lines))
+        return {
+            key: Lesson(*(np.array(*pair) for pair in zip(columns, kinds, strict=True)))
+            for key, *columns in (row for row in rows if not isinstance(row, str))
+        }, {row for row in rows if isinstance(row, str)}
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, TypeError) as error:

@@ -28,7 +28,7 @@ def untaught(examples: Sequence[Example], lessons: Lessons) -> list[Example]:
 
 
 def teach(
-    teacher: Reader, examples: Sequence[Example], tokens: int
+    teacher: Reader, examples: Sequence[Example], tokens: int = 192
 ) -> Iterator[tuple[Example, Lesson]]:
     """The teacher reads the answer's sentence, and lookalike ones until it has `tokens` tokens."""
 
@@ -39,7 +39,10 @@ def teach(
     def windows() -> Iterator[tuple[Example, Window]]:
         for example in examples:
             assert example.span
-            whole, question = paragraph(example.context), teacher.tokenizer(example.question)
+            whole, question = (
+                paragraph(example.context),
+                teacher.tokenizer.question(example.question),
+            )
             first, last = whole.text.covering(*example.span)
             if first <= last and 0 < len(question) <= QUESTION_TOKENS:
                 chance = random.Random(example.question)

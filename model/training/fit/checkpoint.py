@@ -1,7 +1,6 @@
 """A run's whole state in one file that is replaced atomically, so a killed run can go on."""
 
 import json
-import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -9,6 +8,8 @@ import safetensors
 import safetensors.torch
 import torch
 from torch import nn
+
+from coattend.model.store.folder import write_whole
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 
@@ -43,12 +44,7 @@ class Checkpoint:
             tensors |= {f"{index}/{name}": value for name, value in state.items()}
         tensors = {name: value.to("cpu", copy=True) for name, value in tensors.items()}
         metadata = {"run": self.run, "history": json.dumps(asdict(history))}
-        partial = self.path.with_suffix(".partial")
-        with partial.open("wb") as file:
-            file.write(safetensors.torch.save(tensors, metadata))
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(self.path)
+        write_whole(self.path, safetensors.torch.save(tensors, metadata))
 
     def restore(self, network: nn.Module, optimiser: torch.optim.Optimizer) -> History:
         """Loads the last state of this run, if there is one."""

@@ -33,7 +33,7 @@ def fit(
     validate: Callable[[], float],
     console: Console,
 ) -> History:
-    network, recipe = step.network, step.recipe
+    network, recipe = step.networks, step.recipe
     history = checkpoint.restore(network, step.optimiser)
     if history.examples:
         console.print(f"Resuming after {history.examples:,} examples.")

@@ -1,4 +1,4 @@
-"""What training minimises: against the labels, a teacher, or its lessons."""
+"""What training minimises: against the labels, or a teacher's lessons."""
 
 import torch
 from torch import Tensor
@@ -6,10 +6,9 @@ from torch.nn import functional
 
 from coattend.model.networks.network import MASKED, Logits
 from coattend.model.training.data.batches import Batch
-from coattend.model.training.recipes import Recipe
 
 
-def label_loss(logits: Logits, batch: Batch) -> Tensor:
+def label_loss(logits: Logits, batch: Batch, abstaining: bool = True) -> Tensor:
     """The mean cross-entropy of start and end, and a term for each further head."""
     answered = (batch.span[:, 0] >= 0).float()
     loss = _span_entropy(logits, batch)
@@ -20,27 +19,17 @@ def label_loss(logits: Logits, batch: Batch) -> Tensor:
         loss = loss - (logits.reranking.after * right).sum(1)
     loss = loss * answered
     if logits.null is not None:
-        loss = loss + batch.answerable_weight * _binary(logits.evidence, answered)
+        weight = batch.answerable_weight * answered.clamp_min(float(abstaining))
+        loss = loss + functional.binary_cross_entropy_with_logits(logits.evidence, answered, weight)
     return loss.mean()
-
-
-def teacher_loss(student: Logits, teacher: Logits, batch: Batch, recipe: Recipe) -> Tensor:
-    heat = recipe.temperature
-    loss = _span_divergence(student, teacher.start, teacher.end, heat)
-    if teacher.null is not None:
-        # Where the text doesn't say, the teacher's best guess still teaches something.
-        loss = loss * (0.3 + 0.7 * teacher.evidence.sigmoid())
-        if student.null is not None:
-            softened = student.evidence / heat, (teacher.evidence / heat).sigmoid()
-            loss = loss + _binary(*softened) * batch.answerable_weight.clamp_min(0.3)
-    return loss.mean() * heat**2
 
 
 def lesson_correction(student: Logits, batch: Batch, heat: float) -> Tensor:
     """Added to `label_loss`, this puts each lesson in place of its question's labelled span."""
     taught = batch.lesson[:, 0, 0] > MASKED
     start, end = batch.lesson.unbind(2)
-    divergence = _span_divergence(student, start, end, heat) * heat**2
+    each = [_diverge(s, start, heat) + _diverge(e, end, heat) for s, e in student.guesses]
+    divergence = torch.stack(each).mean(0) / 2 * heat**2
     return ((divergence - _span_entropy(student, batch)) * taught).mean()
 
 
@@ -50,17 +39,8 @@ def _span_entropy(logits: Logits, batch: Batch) -> Tensor:
     return torch.stack(each).mean(0) / 2
 
 
-def _span_divergence(student: Logits, start: Tensor, end: Tensor, heat: float) -> Tensor:
-    each = [_diverge(s, start, heat) + _diverge(e, end, heat) for s, e in student.guesses]
-    return torch.stack(each).mean(0) / 2
-
-
 def _entropy(logits: Tensor, target: Tensor) -> Tensor:
     return functional.cross_entropy(logits, target, reduction="none")
-
-
-def _binary(logits: Tensor, target: Tensor) -> Tensor:
-    return functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
 
 
 def _diverge(student: Tensor, teacher: Tensor, heat: float) -> Tensor:

@@ -14,6 +14,7 @@ from coattend.model.errors import InputError, ModelError
 from coattend.model.networks.transformer.dcn import DcnTransformer
 from coattend.model.store.catalog import find_folder
 from coattend.model.store.config import POSITIONS, Architecture, Decoding, ModelConfig
+from coattend.model.store.folder import WORDS
 from coattend.model.store.models import Model, load_model
 from coattend.model.text.tokens import Tokenizer
 
@@ -62,24 +63,25 @@ def split_like_roberta(backend: tokenizers.Tokenizer) -> None:
     backend.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.ByteLevel(False), stops])
 
 
-def add_marks(base: Model, network: DcnTransformer) -> None:
+def add_marks(base: Model) -> None:
     """Has the base read the ends of cells and lines, as tokens that it already knows."""
+    if not isinstance(network := base.network, DcnTransformer):
+        raise InputError("The base has no transformer layers to start from.")
     found = ([base.tokenizer.backend.token_to_id(mark) for mark in marks] for marks in _MARKS)
     marks = next((ids for ids in found if None not in ids), [])
     network.architecture = replace(network.architecture, marks=marks)
     base.tokenizer = Tokenizer(base.tokenizer.backend, marks=marks)
 
 
-@torch.no_grad()
-def take_words(network: DcnTransformer, other: Model) -> None:
+def take_words(base: Model, other: Model) -> None:
     """Swaps in the other's word table. A norm follows, so only the relative scale needs keeping."""
-    embeddings, words = network.embeddings, other.network.state_dict().get("embeddings.words")
-    if words is None or words.shape != embeddings.words.shape:
+    state, words = base.network.state_dict(), other.network.state_dict().get(WORDS)
+    if words is None or words.shape != state[WORDS].shape:
         raise InputError("words must name a model with the vocabulary and width of the base.")
-    scale = (words.std(1) / embeddings.words.std(1)).median()
-    embeddings.positions *= scale
-    embeddings.types *= scale
-    embeddings.words.copy_(words)
+    scale = (words.std(1) / state[WORDS].std(1)).median()
+    state["embeddings.positions"] *= scale
+    state["embeddings.types"] *= scale
+    state[WORDS].copy_(words)
 
 
 def _fetch(base: str, name: str) -> Path:

@@ -1,4 +1,4 @@
-"""Cuts a dcn-minilm down to fewer layers, attention heads and feed-forward units."""
+"""Cuts a transformer reader down to fewer layers, attention heads and feed-forward units."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -8,9 +8,9 @@ from torch import Tensor
 
 from coattend.model.errors import InputError
 from coattend.model.networks.transformer.dcn import DcnTransformer
-from coattend.model.store.config import Architecture
 from coattend.model.training.data.batches import Batch
 from coattend.model.training.fit.losses import label_loss
+from coattend.model.training.recipes import Recipe
 
 _CHOSEN = (
     "network",
@@ -24,11 +24,10 @@ _CHOSEN = (
 )
 
 
-def take_layers(
-    base: DcnTransformer, wanted: Architecture, kept: list[int], batches: Iterable[Batch]
-) -> DcnTransformer:
-    """A network of the base's layers `kept`, each cut to its most useful heads and units."""
-    layers, had = [*base.separate, *base.joint], base.architecture
+def take_layers(base: DcnTransformer, recipe: Recipe, batches: Iterable[Batch]) -> DcnTransformer:
+    """A network of some of the base's layers, each cut to its most useful heads and units."""
+    layers, had, wanted = [*base.separate, *base.joint], base.architecture, recipe.architecture
+    kept = recipe.base_layers or range(wanted.separate_layers + wanted.joint_layers)
     names = [f"separate.{i}" for i in range(wanted.separate_layers)]
     names += [f"joint.{i}" for i in range(wanted.joint_layers)]
     if len(kept) != len(names) or not set(kept) <= set(range(len(layers))):

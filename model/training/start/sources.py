@@ -1,6 +1,5 @@
 """The model that a run starts from, and its training pairs."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -12,18 +11,17 @@ from coattend.model.errors import InputError
 from coattend.model.networks import build_network
 from coattend.model.networks.transformer.dcn import DcnTransformer
 from coattend.model.store.config import POSITIONS, TEXT_POSITION, ModelConfig
-from coattend.model.store.folder import VECTORS
+from coattend.model.store.folder import VECTORS, WORDS
 from coattend.model.store.models import Model
 from coattend.model.text.tokens import Tokenizer
 from coattend.model.training.data.batches import collate
 from coattend.model.training.data.pairs import Pairs
 from coattend.model.training.data.split import Files
-from coattend.model.training.distil.lessons import read_lessons
+from coattend.model.training.distil.lessons import Lessons
 from coattend.model.training.recipes import Recipe
 from coattend.model.training.start.pretrained import add_marks, load_base, take_words
 from coattend.model.training.start.pruning import take_layers
 from coattend.model.training.start.vectors import base_vectors, read_glove
-from coattend.model.training.teachers import Teacher
 
 PRUNING_BATCHES = 64
 ENCODER_INPUT = "encoder.weight_ih_l0"
@@ -37,6 +35,7 @@ class Sources:
     teacher: str | None = None
     vectors: Path | None = None
     lessons: Path | None = None
+    scout: str | None = None
 
 
 def check_sources(recipe: Recipe, sources: Sources) -> None:
@@ -51,51 +50,49 @@ def check_sources(recipe: Recipe, sources: Sources) -> None:
 
 
 def starting_point(
-    recipe: Recipe, sources: Sources, training: Files, device: str, teacher: Teacher | None = None
+    recipe: Recipe, sources: Sources, training: Files, lessons: Lessons | None, device: str
 ) -> tuple[Model, Pairs]:
     torch.manual_seed(recipe.seed)
-    lessons = read_lessons(sources.lessons) if sources.lessons else None
-
-    def pairs_for(model: Model) -> Pairs:
-        tokenizer = teacher.shared_tokenizer(model.tokenizer) if teacher else model.tokenizer
-        return Pairs(training, tokenizer, recipe, model.network.abstains, lessons)
-
     if sources.init:
         model = _continued(recipe, open_model(sources.init))
     elif recipe.architecture.transformer:
-        return _from_layers(recipe, pairs_for, device)
+        model = load_base(recipe.base)
+        add_marks(model)
+        if recipe.words:
+            take_words(model, load_base(recipe.words))
     else:
         model = _from_vectors(recipe, sources.vectors)
-    return model, pairs_for(model)
+    pairs = Pairs(training, model.tokenizer, recipe, model.network.abstains, lessons)
+    if isinstance(model.network, DcnTransformer) and not sources.init:
+        drawn, size = pairs.draw(), 8 if device == "cpu" else 32
+        batches = (collate(list(islice(drawn, size))).to(device) for _ in range(PRUNING_BATCHES))
+        model.network = take_layers(model.network.to(device), recipe, batches)
+        model.config = replace(model.config, architecture=model.network.architecture)
+    if sources.scout:
+        _add_scout(model, open_model(sources.scout))
+    return model, pairs
 
 
 def _continued(recipe: Recipe, trained: Model) -> Model:
-    if (
-        replace(trained.config.architecture, dropout=recipe.architecture.dropout)
-        != recipe.architecture
-    ):
+    wanted = recipe.architecture
+    if replace(trained.config.architecture, dropout=wanted.dropout) != wanted:
         raise InputError("--init keeps its model's architecture; of that, only dropout can be set.")
-    network = build_network(recipe.architecture)
+    network = build_network(wanted)
     network.load_state_dict(trained.network.state_dict())
-    return Model(ModelConfig(recipe.architecture, recipe.decoding), trained.tokenizer, network)
+    return replace(trained, config=replace(trained.config, architecture=wanted), network=network)
 
 
-def _from_layers(
-    recipe: Recipe, pairs_for: Callable[[Model], Pairs], device: str
-) -> tuple[Model, Pairs]:
-    base, wanted = load_base(recipe.base), recipe.architecture
-    if not isinstance(base.network, DcnTransformer):
-        raise InputError(f"The base {recipe.base} has no transformer layers to start from.")
-    add_marks(base, base.network)
-    if recipe.words:
-        take_words(base.network, load_base(recipe.words))
-    pairs = pairs_for(base)
-    drawn = pairs.draw()
-    size = 8 if device == "cpu" else 32
-    batches = (collate(list(islice(drawn, size))).to(device) for _ in range(PRUNING_BATCHES))
-    kept = recipe.base_layers or list(range(wanted.separate_layers + wanted.joint_layers))
-    network = take_layers(base.network.to(device), wanted, kept, batches)
-    return Model(ModelConfig(network.architecture, recipe.decoding), base.tokenizer, network), pairs
+def _add_scout(model: Model, scout: Model) -> None:
+    ours, theirs = (
+        each.network.state_dict().get(WORDS, torch.zeros(1, 1)) for each in (model, scout)
+    )
+    alike = ours.shape == theirs.shape and torch.cosine_similarity(ours.cpu(), theirs).mean() > 0.98
+    if not alike or model.config.architecture.marks != scout.config.architecture.marks:
+        raise InputError("--scout must have the reader's word table and marks: see its words.")
+    model.scout, model.config = (
+        scout.network,
+        replace(model.config, scout=scout.config.architecture),
+    )
 
 
 def _from_vectors(recipe: Recipe, path: Path | None) -> Model:
