@@ -14,6 +14,8 @@ class Example:
     """Where one of the answers is in the context, in code points."""
     title: str = ""
     paraphrase_of: str | None = None
+    area: str = ""
+    """The kind of document, by which scores can be told apart."""
 
 
 @dataclass

@@ -1,21 +1,17 @@
 """Turns a labelled file's rows into examples, and says why any row is left out."""
 
 from dataclasses import replace
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 
-import regex
-
 from coattend.model.datasets.example import Dataset, Example
+from coattend.model.datasets.formats import Rows, read_rows
 from coattend.model.datasets.labels import read_answers
 from coattend.model.datasets.lines import LONGEST
 from coattend.model.datasets.row import NOT_UTF8, Row
-from coattend.model.datasets.rows import Rows, read_rows
 from coattend.model.errors import InputError
 from coattend.model.store.config import QUESTION_TOKENS
-
-_LETTER = regex.compile(r"[\p{L}\p{N}]")
-_TOKEN = regex.compile(r"\p{Han}|[\p{L}\p{N}\p{M}]+|[\p{P}\p{S}]")  # a tokenizer finds no fewer
+from coattend.model.text.units import find_units
 
 
 def read_dataset(path: Path) -> Dataset:
@@ -47,17 +43,16 @@ def _dataset(source: Rows) -> Dataset:
 
 def _example(row: Row, contexts: dict[str, str]) -> Example:
     question = row.text("question")
-    if not _LETTER.search(question):
+    if not any(map(str.isalnum, question)):
         raise InputError("question has no words.")
-    if len(question) > QUESTION_TOKENS and any(
-        islice(_TOKEN.finditer(question), QUESTION_TOKENS, None)
-    ):
+    # A tokenizer finds no fewer tokens than there are units.
+    if len(question) > QUESTION_TOKENS and len(find_units(question)) > QUESTION_TOKENS:
         raise InputError(f"question is too long; the limit is {QUESTION_TOKENS} tokens.")
     given = row.fields.get("context")
     context = contexts.get(given) if isinstance(given, str) else None
     if context is None:
         context = row.text("context")
-        if not _LETTER.search(context):
+        if not any(map(str.isalnum, context)):
             raise InputError("context has no words.")
         contexts[context] = context
     return Example(
@@ -67,6 +62,7 @@ def _example(row: Row, contexts: dict[str, str]) -> Example:
         *read_answers(row.fields, question, context),
         row.label("title"),
         row.label("paraphrase_of") or None,
+        row.label("area"),
     )
 
 

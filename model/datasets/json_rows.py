@@ -6,14 +6,16 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any
 
+from coattend.model.datasets.headings import field_names
 from coattend.model.datasets.lines import is_unicode
-from coattend.model.datasets.row import NOT_UTF8, Row, field_name, too_long
+from coattend.model.datasets.row import NOT_UTF8, Row, too_long
 from coattend.model.errors import InputError, TooLargeError
 
 _DECODER = json.JSONDecoder(strict=False)  # a tab typed into a string is a tab
 _SPACE = re.compile(r"[\s\ufeff]*")
 _NESTING = ("data", "paragraphs", "qas")
-_INHERITED = ("title", "context")
+_INHERITED = ("title", "area", "context")
+_USUAL = frozenset({"question", "context", "answers"})
 
 
 def json_lines_rows(lines: Iterable[str], longest: int) -> Iterator[Row]:
@@ -75,7 +77,7 @@ def _not_json(subject: str, error: json.JSONDecodeError, where: str) -> str:
 
 
 def _flatten(value: object, inherited: dict[str, Any]) -> Iterator[object]:
-    """Each question, with the title and context of the article and paragraph around it."""
+    """Each question, with the title, area and context of the article and paragraph around it."""
     for item in value if isinstance(value, list) else [value]:
         if not isinstance(item, dict):
             yield item
@@ -89,8 +91,11 @@ def _flatten(value: object, inherited: dict[str, Any]) -> Iterator[object]:
 def _row(unit: str, number: int, value: object) -> Row:
     if not isinstance(value, dict):
         return Row(unit, number, {}, "it is not a JSON object.")
-    if not "".join(value).islower():
-        value = {field_name(key): item for key, item in value.items()}
+    if not (value.keys() >= _USUAL and "".join(value).islower()):
+        try:
+            value = dict(zip(field_names(value), value.values(), strict=True))
+        except InputError as error:
+            return Row(unit, number, {}, str(error))
     return Row(unit, number, value)
 
 

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from itertools import zip_longest
 from typing import Any
 
+from coattend.model.datasets.literals import read_literal
 from coattend.model.datasets.mentions import Span, locate
 from coattend.model.datasets.row import as_text
 from coattend.model.errors import InputError
 
 Label = tuple[str, int | None]
 """An answer, and the offset that the file claims for it."""
+_NONE = ("answers", "[]")
 
 
 def read_answers(
@@ -21,7 +23,11 @@ def read_answers(
     name = "answers" if "answers" in fields else "answer"
     if name not in fields:
         raise InputError("answer is missing; an empty one means that the text doesn't say.")
-    labels = _labels(fields[name], fields.get("answer_start"))
+    given, start = fields[name], fields.get("answer_start")
+    # What looks like a list may be a quotation from the context, as "[1]" is.
+    if isinstance(given, str) and (given.strip() not in context or (name, given) == _NONE):
+        given = read_literal(given)
+    labels = _labels(given, read_literal(start) if isinstance(start, str) else start)
     if not labels:
         return (), None
     answers = [text for text, _ in labels]

@@ -7,13 +7,11 @@ from bisect import bisect_left
 from collections import defaultdict
 from functools import lru_cache
 
-import regex
+from coattend.model.text.sentences import sentence_ends
+from coattend.model.text.units import Kind, find_units, words
 
 Span = tuple[int, int]
 
-_LETTER = r"[[\p{L}\p{N}\p{M}]--\p{Han}]"
-_WORD = regex.compile(rf"(?V1)\p{{Han}}|{_LETTER}+")
-_INSIDE_WORD = regex.compile(rf"(?V1)(?<={_LETTER}){_LETTER}")
 # What a keyboard or a spreadsheet's autocorrect swaps for one another.
 _LOOKALIKES = {
     character: f"[{group}]"
@@ -22,7 +20,7 @@ _LOOKALIKES = {
 }
 _NEAR = 30  # characters at which a question's word counts half
 _SENTENCE = 60  # characters that the end of a sentence adds to a distance
-_STOP = re.compile(r"[.!?]\s")
+_REACH = 24  # characters around a place that tell whether it is inside a word or a value
 
 
 def locate(answer: str, context: str, question: str, offset: int | None) -> Span | None:
@@ -39,7 +37,7 @@ def locate(answer: str, context: str, question: str, offset: int | None) -> Span
     if offset:  # a wrong 0 is a placeholder rather than a near miss
         return min(mentions, key=lambda span: abs(span[0] - offset))
     index, stops = _index(context)
-    places = [index[word] for word in sorted(set(_WORD.findall(question.lower()))) if word in index]
+    places = [index[word] for word in sorted(set(words(question.lower()))) if word in index]
     return max(mentions, key=lambda span: sum(_closeness(span, at, stops) for at in places))
 
 
@@ -62,16 +60,23 @@ def _loose_mentions(answer: str, context: str) -> list[Span]:
 
 
 def _whole_words(mentions: list[Span], context: str) -> list[Span]:
-    return [span for span in mentions if not any(_INSIDE_WORD.match(context, i) for i in span)]
+    return [span for span in mentions if not any(_inside_unit(context, i) for i in span)]
+
+
+def _inside_unit(context: str, offset: int) -> bool:
+    low = max(offset - _REACH, 0)
+    units = find_units(context[low : offset + _REACH]).tolist()
+    return any(start < offset - low < end for start, end, _ in units)
 
 
 @lru_cache(1)  # questions on one context mostly follow one another
 def _index(context: str) -> tuple[dict[str, list[int]], list[int]]:
     """Where each word starts, and where sentences end."""
     starts = defaultdict(list)
-    for word in _WORD.finditer(context):
-        starts[word[0].lower()].append(word.start())
-    return starts, [stop.start() for stop in _STOP.finditer(context)]
+    for start, end, kind in find_units(context).tolist():
+        if kind <= Kind.VALUE:
+            starts[context[start:end].lower()].append(start)
+    return starts, [end - 1 for end in sentence_ends(context)]
 
 
 def _closeness(span: Span, starts: list[int], stops: list[int]) -> float:

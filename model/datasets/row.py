@@ -52,10 +52,5 @@ def as_text(name: str, value: object) -> str:
     raise InputError(f"{name} is not text.")
 
 
-def field_name(heading: str) -> str:
-    """`Answer Start` and `answer_start` are the same field."""
-    return "_".join(heading.strip(" \t\"'\ufeff\u200b").lower().replace("-", " ").split())
-
-
 def too_long(longest: int) -> str:
     return f"it is longer than the limit of {longest:,} characters."

@@ -3,17 +3,18 @@
 import csv
 from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import count, zip_longest
+from itertools import count
 from typing import NamedTuple
 
+from coattend.model.datasets.headings import field_name, field_names
 from coattend.model.datasets.lines import is_unicode
-from coattend.model.datasets.row import NOT_UTF8, Row, field_name, too_long
+from coattend.model.datasets.row import NOT_UTF8, Row, too_long
 from coattend.model.errors import InputError
 
 _DELIMITERS = ",;\t|"
 _LONGEST_HEADER = 2**16
 _NEEDED = ("question", "context")
-_UNIQUE = (*_NEEDED, "answer", "answer_start", "id", "title")
+_UNIQUE = (*_NEEDED, "answer", "answers", "answer_start", "id", "title")
 _BAD_QUOTES = "its quotation marks do not pair up; inside a quoted cell, write each one twice."
 
 csv.field_size_limit(2**31 - 1)  # the default would refuse a context of 131,073 characters
@@ -23,6 +24,8 @@ class Header(NamedTuple):
     line: int
     """How many lines come before it: a title, say."""
     names: list[str]
+    headings: list[str]
+    """The names before any stood in for another."""
     delimiter: str
     padded: bool
     """Whether spaces follow the delimiters, as in a file typed by hand."""
@@ -33,11 +36,12 @@ def find_header(lines: Sequence[str], needed: Sequence[str] = _NEEDED) -> Header
     for index, line in enumerate(lines):
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter), [])
-            names = [field_name(cell) for cell in cells]
+            names = field_names(cells)
             if all(name in names for name in needed):
                 if twice := [name for name in _UNIQUE if names.count(name) > 1]:
                     raise InputError(f"file has more than one column named {twice[0]}.")
-                return Header(index, names, delimiter, f"{delimiter} " in line)
+                headings = list(map(field_name, cells))
+                return Header(index, names, headings, delimiter, f"{delimiter} " in line)
     return None
 
 
@@ -49,7 +53,10 @@ def missing_header(lines: Sequence[str]) -> InputError:
 
 
 def table_rows(lines: Iterator[str], header: Header, longest: int) -> Iterator[Row]:
-    """From the lines below the header. Rows are numbered as a spreadsheet shows them."""
+    """From the lines below the header. Rows are numbered as a spreadsheet shows them.
+
+    A short row lacks its last fields, which is not the same as having them empty.
+    """
     names = header.names
     for number, cells in zip(count(header.line + 2), _records(lines, header, longest)):
         if isinstance(cells, str):
@@ -61,12 +68,13 @@ def table_rows(lines: Iterator[str], header: Header, longest: int) -> Iterator[R
             )
             yield Row("row", number, {}, fault)
         elif any(map(str.strip, cells)) and not _repeats(header, cells):
-            yield Row("row", number, dict(zip_longest(names, cells[: len(names)], fillvalue="")))
+            yield Row("row", number, dict(zip(names, cells, strict=False)))
 
 
 def _repeats(header: Header, cells: list[str]) -> bool:
     """Files that were joined end to end have their header again further down."""
-    return all(field_name(cell) == name for cell, name in zip(cells, header.names, strict=False))
+    pairs = zip(cells, header.headings, strict=False)
+    return all(field_name(cell) == heading for cell, heading in pairs)
 
 
 def _records(lines: Iterator[str], header: Header, longest: int) -> Iterator[list[str] | str]:

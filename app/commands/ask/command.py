@@ -104,7 +104,7 @@ def _ask_rows(
     from coattend.app.commands.ask.sources import name_of, opened
     from coattend.app.commands.ask.writers import CsvWriter, JsonLinesWriter
     from coattend.app.commands.terminal import warn
-    from coattend.model.datasets.rows import read_rows
+    from coattend.model.datasets.formats import read_rows
 
     total = failed = 0
     with opened(path) as file:

@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 from coattend.app.cli import app
 from coattend.app.commands.ask.bulk import answer_rows
 from coattend.model.datasets.row import Row
-from coattend.model.datasets.rows import read_rows
+from coattend.model.datasets.formats import read_rows
 from coattend.model.text.sentences import sentence_around
 
 WHERE = "Where does Nuria keep bees?"

@@ -1,6 +1,9 @@
+import csv
 import gzip
+import io
 import json
 
+import numpy as np
 import pytest
 
 from coattend.model import InputError
@@ -28,6 +31,12 @@ MRQA_QAS = [
 
 def lines(*rows):
     return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def table(*rows):
+    """Each cell as `str` gives it, which is how pandas writes one."""
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue()
 
 
 @pytest.fixture
@@ -60,7 +69,20 @@ FORMS = {
     "carriage returns": CSV.replace("\n", "\r"),
     "semicolons": f"sep=;\nAnswer;Question;Context;\nTartu;{WHERE};{BEES};\n;{WHO};{BEES};\n",
     "title and empty rows": f"My questions,,\n,,\n{CSV},,\n\nquestion,context,answer\n",
-    "typed": f'Question, Context, Answer\n{WHERE}, "{BEES}", tartu \n{WHO}, "{BEES}"\n',
+    "typed": f'Question, Context, Answer\n{WHERE}, "{BEES}", tartu \n{WHO}, "{BEES}",\n',
+    "text": CSV.replace("context", "text"),
+    "plurals, joined": "Questions,Passage,Answers\n"
+    + CSV.replace("question,context,answer", "Questions,Passage,Answers"),
+    "text beside context": CSV.replace("answer", "answer,text"),
+    "other names in json": lines(
+        {"query": WHERE, "passage": BEES, "answer": "Tartu"},
+        {"query": WHO, "passage": BEES, "answer": ""},
+    ),
+    "flattened frame": table(
+        ["question", "context", "answers.text", "answers.answer_start"],
+        [WHERE, BEES, ["Tartu"], [20]],
+        [WHO, BEES, [], []],
+    ),
 }
 
 
@@ -83,6 +105,46 @@ def test_ids_and_titles_are_kept(read):
     assert [e.id for e in read(FORMS["mrqa"]).examples] == ["a", "b"]
 
 
+def test_an_articles_area_reaches_its_questions(read):
+    squad = {"data": [SQUAD["data"][0] | {"area": "letters"}, SQUAD["data"][0]]}
+    assert [e.area for e in read(json.dumps(squad)).examples] == ["letters", "letters", "", ""]
+
+
+def test_a_short_row_is_not_taken_for_an_unanswerable_question(read):
+    dataset = read("question,context,answer,notes\nWhere?,In Oslo.\nWhich?,In Oslo.,Oslo\n")
+    assert [(e.question, e.answers) for e in dataset.examples] == [("Which?", ("Oslo",))]
+    assert dataset.skipped == [
+        "row 2: answer is missing; an empty one means that the text doesn't say."
+    ]
+
+
+TWO = ["Ivo's inn", "array(inn)"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "answers", "span"),
+    [
+        ({"text": TWO, "answer_start": [14, 0]}, TWO, (14, 23)),
+        (json.dumps({"text": TWO, "answer_start": [14, None]}), TWO, (14, 23)),
+        ({"text": np.array(TWO, object), "answer_start": np.int32([14, 0])}, TWO, (14, 23)),
+        ({"text": np.array(TWO), "answer_start": [np.int64(14), np.int64(0)]}, TWO, (14, 23)),
+        (np.array([{"text": text, "answer_start": 14} for text in TWO]), TWO, (14, 23)),
+        (np.array(TWO), TWO, (0, 9)),
+        (TWO, TWO, (0, 9)),
+        ({"text": np.array([], object), "answer_start": np.int32([])}, [], None),
+        ([], [], None),
+        ("[1]", ["[1]"], (24, 27)),
+    ],
+)
+def test_an_answers_cell_as_a_data_frame_writes_it(read, cell, answers, span):
+    rows = (
+        ["", "question", "context", "answers"],
+        [0, "Why?", "Ivo's inn and Ivo's inn [1] []", cell],
+    )
+    (example,) = read(table(*rows)).examples
+    assert (list(example.answers), example.span) == (answers, span)
+
+
 def test_missing_and_repeated_ids_become_unique(read):
     dataset = read(lines(*(FLAT[0] | {"id": name} for name in (None, "x", "x", 1, "x-3"))))
     assert [e.id for e in dataset.examples] == ["1-1", "x", "x-3-1", "1", "x-3"]
@@ -94,6 +156,7 @@ def test_missing_and_repeated_ids_become_unique(read):
         ("What is taught?", "art", None, "The party teaches [art]."),
         ("When did Ivo leave?", "1990", None, "Ana came to town in 1990. Ivo did leave in [1990]."),
         ("When did Ana come?", "1990", None, "Ana did come in [1990]. Ivo left for good in 1990."),
+        ("How many jars?", "5", None, "The jars weigh 2.5 kg and 5,000 g. We have [5]."),
         ("Who?", "ivo's aunt", None, "It was [Ivo\u2019s\naunt]."),
         ("Where?", "Café", None, "At the [Cafe\u0301]."),
         ("When?", 1902.0, None, "It opened in [1902]."),
@@ -173,7 +236,8 @@ def test_a_cell_may_hold_a_whole_paper(read):
     [
         (" \n", "file is empty"),
         ("question,context\nWhere?,Oslo", "no column named answer"),
-        ("question,text,answer\nWhere?,Oslo,Oslo", "no column named context"),
+        ("question,notes,answer\nWhere?,Oslo,Oslo", "no column named context"),
+        ("question,text,passage,answer\n", "passage or text could be meant"),
         ("question,context,answer,Answer\n", "more than one column named answer"),
         ("Dear Ivo,\nhello.", "neither JSON nor CSV"),
         (json.dumps(SQUAD, indent=1)[:-9], "not valid JSON at line"),

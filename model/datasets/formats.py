@@ -19,14 +19,19 @@ class Rows(NamedTuple):
     """A CSV file's headings. None for JSON."""
 
 
-def read_rows(stream: IO[bytes], longest: int) -> Rows:
-    """Holds at most `longest` characters a row. Raises InputError if no row can be read."""
+def read_rows(stream: IO[bytes], longest: int, source: str = "context") -> Rows:
+    """Holds at most `longest` characters a row. Raises InputError if no row can be read.
+
+    `source` names a column that a CSV file may have in place of `context`.
+    """
     lines = read_lines(stream, longest)
     head = list(islice(lines, _LINES_SNIFFED))
     filled = [line for line in map(str.strip, head) if line]
     if not filled:
         raise InputError("file is empty.")
-    if not filled[0].startswith(("{", "[")) and (header := find_header(head)):
+    if not filled[0].startswith(("{", "[")) and (
+        header := find_header(head) or find_header(head, ["question", source])
+    ):
         below = chain(head[header.line + 1 :], lines)
         return Rows(table_rows(below, header, longest), header.names)
     if _has_a_value_a_line(filled):
