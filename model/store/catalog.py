@@ -1,7 +1,9 @@
 """Finds models by name, without loading them."""
 
+from functools import cache
 from pathlib import Path
 
+from coattend.model.errors import ModelError
 from coattend.model.store.config import CONFIG_FILE
 
 WEIGHTS = Path(__file__).resolve().parents[2] / "weights"
@@ -10,17 +12,29 @@ DEFAULT_MODEL = "dcn-minilm"
 
 def shipped_models() -> list[str]:
     """The names of the models in the package, the default first."""
-    names = {config.parent.name for config in WEIGHTS.glob(f"*/{CONFIG_FILE}")}
-    return [DEFAULT_MODEL, *sorted(names - {DEFAULT_MODEL})]
+    return [DEFAULT_MODEL, *(name for name in _names() if name != DEFAULT_MODEL)]
+
+
+@cache
+def _names() -> list[str]:
+    return sorted(config.parent.name for config in WEIGHTS.glob(f"*/{CONFIG_FILE}"))
 
 
 def find_folder(model: str | Path) -> Path | None:
     """The Coattend folder that `model` names, or None if it may be a Hugging Face model.
 
-    A shipped name wins over a folder of that name; `./dcn-lstm` names the folder.
+    A name that is both a shipped model's and a model folder's here is refused, unless it is the
+    very object that this module gave out: that is a default, and no choice of the user's.
     """
-    if model in shipped_models():
-        return WEIGHTS / model
+    if model in (names := shipped_models()):
+        shipped, local = WEIGHTS / model, Path(model).resolve()
+        chosen = all(model is not name for name in names)
+        if chosen and (local / CONFIG_FILE).is_file() and local != shipped.resolve():
+            raise ModelError(
+                f"{model} names both a shipped model and the folder {local}; "
+                f"write ./{model} for the folder, or {shipped} for the shipped model."
+            )
+        return shipped
     folder = Path(model)
     if not folder.is_dir():
         return None
@@ -31,7 +45,8 @@ def find_folder(model: str | Path) -> Path | None:
 
 def ensemble_members(model: str | Path) -> list[str | Path]:
     """The models that `a+b` names together; a list of one for any other name."""
-    return [model] if Path(model).is_dir() else list(str(model).split("+"))
+    alone = "+" not in str(model) or Path(model).is_dir()
+    return [model] if alone else list(str(model).split("+"))
 
 
 def model_name(model: str | Path) -> str:
