@@ -2,6 +2,8 @@
 
 from prometheus_client.parser import text_string_to_metric_families
 
+QUICK_MODEL = "dcn-minilm"
+"""For tests in which the model is beside the point."""
 BEES = {"question": "Where does Nuria keep bees?", "context": "Nuria keeps bees in Tartu."}
 CLOCKS = {"question": "Where does Ivo repair clocks?", "context": "Ivo repairs clocks in Ghent."}
 OFF_TOPIC = {"question": "Who wrote Hamlet?", "context": "Figs ripen in August."}

@@ -1,184 +1,117 @@
-"""Accepts or refuses requests, and runs their windows in batches on one inference thread.
-
-The lanes take turns, a batch each, so long documents and short requests cannot starve each other.
-A batch holds whatever is waiting when the thread comes free: nothing waits for one to fill.
-"""
+"""Accepts or refuses a call's queries, and sees each through its steps to a finished reading."""
 
 import asyncio
 import math
-import threading
-import time
-from collections import deque
+import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from typing import TypeVar
 
-from coattend.app.logs import log, log_failure
-from coattend.app.scheduling.lanes import LANE_TOKENS, Batch, Job, Lane
-from coattend.app.scheduling.models import ServedModel
-from coattend.app.scheduling.work import work_in
-from coattend.app.web.errors import Refusal
+from coattend.app.scheduling.lanes import LANE_TOKENS, Job, Lane
+from coattend.app.scheduling.models import ServedModels
+from coattend.app.scheduling.work import Work, estimate
+from coattend.app.scheduling.workers import Workers
+from coattend.app.settings import Settings
+from coattend.app.web.errors import Refusal, busy
 from coattend.model import Answer
+from coattend.model.decoding.reading import Reading
+from coattend.model.text.windows import Window
 
-_RETRIAL_SECONDS = 1
-
-
-def _unavailable() -> Refusal:
-    return Refusal(503, "Inference has stopped working; the server's log says where.")
+Result = TypeVar("Result")
 
 
 class Scheduler:
     def __init__(
-        self, queue_seconds: float, stuck_seconds: float, on_batch: Callable[[int], None]
+        self, settings: Settings, models: ServedModels, on_batch: Callable[[int], None]
     ) -> None:
         self.lanes = [Lane(*lane) for lane in LANE_TOKENS.items()]
-        self._queue_seconds, self._stuck_seconds = queue_seconds, stuck_seconds
-        self._on_batch = on_batch
-        self._turns = deque(self.lanes)
-        self._changed = threading.Condition()
-        self._stopping = threading.Event()
-        self._broken = False
-        self._batch_started = math.inf
-        self._thread = threading.Thread(target=self._run, name="coattend-inference", daemon=True)
-
-    def start(self) -> None:
-        self._thread.start()
+        self._queue_seconds, self._deadline = settings.queue_seconds, settings.deadline_seconds
+        self._workers = Workers(self.lanes, models, self._deadline, on_batch)
+        self.start, self.check_health = self._workers.start, self._workers.check_health
 
     def stop(self) -> None:
-        with self._changed:
-            self._stopping.set()
-            self._changed.notify()
-        self._thread.join(self._stuck_seconds)
+        self._workers.stop()
         for lane in self.lanes:
             lane.helper.shutdown(cancel_futures=True)
 
-    def check_health(self) -> None:
-        stuck = time.perf_counter() - self._batch_started > self._stuck_seconds
-        if stuck or self._broken or not self._thread.is_alive():
-            raise _unavailable()
-
     async def answer(self, job: Job) -> Answer:
-        (outcome,) = await self.answer_all([job])
+        (outcome,) = await self.read_all([job], Reading.answer)
         if isinstance(outcome, BaseException):
             raise outcome
         return outcome
 
-    async def answer_all(self, jobs: Sequence[Job]) -> list[Answer | BaseException]:
-        """Accepts all the jobs or none. Cancelling the call drops what is left of their work."""
-        lane = self._accept(jobs)
-        try:
-            answers = (self._answer(lane, job) for job in jobs)
-            return await asyncio.gather(*answers, return_exceptions=True)
-        finally:
-            with self._changed:
-                for job in jobs:
-                    lane.remove(job)
+    async def read_all(
+        self, jobs: Sequence[Job], finish: Callable[[Reading], Result]
+    ) -> list[Result | BaseException]:
+        """What `finish`, run off the event loop, makes of each reading; or why that job failed.
+
+        Accepts all the jobs or none. Cancelling the call drops what is left of their work.
+        """
+        self.check_health()
+        outcomes: dict[Job, Result | BaseException] = {}
+        for model in {job.model for job in jobs}:
+            try:
+                await model.load()
+            except Refusal as error:
+                outcomes |= {job: error for job in jobs if job.model is model}
+        if usable := [job for job in jobs if job not in outcomes]:
+            asked = [(job.model.reader, job.query) for job in usable]
+            for job, work in zip(usable, await asyncio.to_thread(estimate, asked), strict=True):
+                job.work = work
+            lane = self._accept(usable)
+            try:
+                readings = (self._read(lane, job, finish) for job in usable)
+                results = await asyncio.gather(*readings, return_exceptions=True)
+                outcomes.update(zip(usable, results, strict=True))
+            finally:
+                self._remove(lane, usable)
+        return [outcomes[job] for job in jobs]
 
     def _accept(self, jobs: Sequence[Job]) -> Lane:
-        self.check_health()
-        tokens = sum(work_in(job.query) for job in jobs)
+        seconds = sum(job.model.pace.seconds_for(job.work) for job in jobs)
+        if seconds > self._deadline:
+            raise Refusal(
+                413,
+                f"The call holds about {math.ceil(seconds):,} s of work; "
+                f"the limit is the deadline of {self._deadline:g} s.",
+            )
+        tokens = sum(job.work.tokens for job in jobs)
         lane = next(lane for lane in self.lanes if tokens <= lane.most_tokens)
-        with self._changed:
-            if jobs and (excess := lane.backlog_seconds - self._queue_seconds) > 0:
-                message = f"The server is busy; its queue holds {self._queue_seconds:g} s of work."
-                raise Refusal(429, message, {"Retry-After": str(math.ceil(excess))})
+        room = min(self._queue_seconds, self._deadline - seconds)
+        with self._workers.changed:
+            if (excess := lane.backlog_seconds - room) > 0:
+                raise busy(f"its queue holds {math.ceil(lane.backlog_seconds):,} s of work", excess)
             for job in jobs:
                 lane.add(job)
         return lane
 
-    async def _answer(self, lane: Lane, job: Job) -> Answer:
-        loop = asyncio.get_running_loop()
-        reader = await job.model.reader()
-        reading = await loop.run_in_executor(lane.helper, reader.start, job.query)
-        with self._changed:
-            self.check_health()
-            lane.ready[job] = reader, reading
-            lane.weigh(job)
-            self._changed.notify()
-        await asyncio.wrap_future(job.scored)
-        return await loop.run_in_executor(lane.helper, reading.answer)
+    def _remove(self, lane: Lane, jobs: Sequence[Job]) -> None:
+        with self._workers.changed:
+            for job in jobs:
+                lane.remove(job)
 
-    # All that follows runs on the inference thread.
+    async def _read(self, lane: Lane, job: Job, finish: Callable[[Reading], Result]) -> Result:
+        def begin() -> tuple[Reading, list[Window]]:
+            reading = job.model.reader.start(job.query)
+            return reading, reading.take(sys.maxsize)
 
-    def _run(self) -> None:
+        run = asyncio.get_running_loop().run_in_executor
         try:
-            while self._take_turn():
-                pass
-        except BaseException as error:
-            log_failure("The inference thread", error)
-        self._break_down()
-
-    def _take_turn(self) -> bool:
-        with self._changed:
-            self._changed.wait_for(
-                lambda: self._stopping.is_set() or any(lane.ready for lane in self.lanes)
-            )
-            if self._stopping.is_set():
-                return False
-            while not (lane := self._turns[0]).ready:
-                self._turns.rotate(-1)
-            self._turns.rotate(-1)
-            batch = lane.take_batch()
-        failed = self._score_or_split(batch)
-        with self._changed:
-            for job in batch.windows.keys() & lane.ready.keys():
-                if job not in failed and lane.ready[job][1].done:
-                    self._finish(lane, job)
-                else:
-                    lane.weigh(job)
-        if failed:
-            self._wait_until_working(batch.model)
-            with self._changed:
-                for job in failed:
-                    self._finish(lane, job, Refusal(500, "The model failed on this request."))
-        return True
-
-    def _score_or_split(self, batch: Batch) -> list[Job]:
-        """Returns the jobs that fail even in a batch of their own."""
-        if self._score(batch, list(batch.windows)):
-            return []
-        shared = len(batch.windows) > 1
-        return [job for job in batch.windows if not (shared and self._score(batch, [job]))]
-
-    def _score(self, batch: Batch, jobs: list[Job]) -> bool:
-        windows = [window for job in jobs for window in batch.windows[job]]
-        self._batch_started = time.perf_counter()
-        try:
-            batch.reader.score(windows)
-            batch.model.pace.record(windows, time.perf_counter() - self._batch_started)
-        except Exception as error:
-            log_failure(f"A batch of {batch.model.name}", error)
-            return False
+            reading, windows = await run(lane.helper, begin)
+            while windows:
+                await self._score(lane, job, windows)
+                if not reading.tokens_left:
+                    break
+                # The scout has seen it all. Picking the excerpt of a long text takes a while.
+                windows = await run(lane.helper, reading.take, sys.maxsize)
+                if job.work.excerpt:
+                    job.model.pace.excerpts.record(Work.of(windows).tokens, job.work.excerpt)
         finally:
-            self._batch_started = math.inf
-        self._on_batch(len(windows))
-        return True
+            self._remove(lane, [job])
+        return await run(lane.helper, finish, reading)
 
-    def _wait_until_working(self, model: ServedModel) -> None:
-        """Tells a request that fails from a device that fails everything, as a lost GPU does."""
-        while not self._stopping.is_set():
-            with suppress(Exception):
-                model.try_out()
-                if self._broken:
-                    log.info("Inference works again")
-                self._broken = False
-                return
-            if not self._broken:
-                log.error("Inference has stopped working: %s fails on any text", model.name)
-                self._break_down()
-            self._stopping.wait(_RETRIAL_SECONDS)
-
-    def _break_down(self) -> None:
-        with self._changed:
-            self._broken = True
-            for lane in self.lanes:
-                for job in list(lane.ready):
-                    self._finish(lane, job, _unavailable())
-
-    @staticmethod
-    def _finish(lane: Lane, job: Job, error: Refusal | None = None) -> None:
-        waited_for = job in lane.ready and job.scored.set_running_or_notify_cancel()
-        lane.remove(job)
-        if waited_for and error:
-            job.scored.set_exception(error)
-        elif waited_for:
-            job.scored.set_result(None)
+    async def _score(self, lane: Lane, job: Job, windows: Sequence[Window]) -> None:
+        with self._workers.changed:
+            self.check_health()
+            lane.begin_step(job, windows)
+            self._workers.changed.notify()
+        await asyncio.wrap_future(job.scored)

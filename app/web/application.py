@@ -14,6 +14,8 @@ from coattend.app.settings import Settings
 from coattend.app.web.errors import handle_errors
 from coattend.app.web.middleware.body_limit import BodyLimit
 from coattend.app.web.middleware.deadline import Deadline
+from coattend.app.web.middleware.hosts import CheckHosts
+from coattend.app.web.middleware.json_limit import JsonLimit
 from coattend.app.web.middleware.key import DOCS_ASSETS, RequireKey
 from coattend.app.web.middleware.observe import Observe
 from coattend.app.web.routes import answers, inference_api, page, uploads
@@ -37,6 +39,7 @@ def create_app(settings: Settings) -> FastAPI:
         redoc_url=None,
         static_url=DOCS_ASSETS,
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
+        generate_unique_id_function=lambda route: route.name,
         lifespan=lifespan,
         middleware=_middleware(service),
     )
@@ -65,11 +68,11 @@ def _middleware(service: Service) -> list[Middleware]:
                 expose_headers=["Retry-After"],
             )
         )
-    layers.append(Middleware(Observe, service.metrics))
+    layers += [Middleware(Observe, service.metrics), Middleware(CheckHosts, settings)]
     if settings.api_key:
         layers.append(Middleware(RequireKey, settings.api_key))
     layers.append(Middleware(Deadline, settings.deadline_seconds))
-    return [*layers, Middleware(BodyLimit, settings.max_body_bytes)]
+    return layers + [Middleware(limit, settings.max_body_bytes) for limit in (BodyLimit, JsonLimit)]
 
 
 def _description(settings: Settings) -> str:

@@ -1,5 +1,6 @@
 """Turns whatever went wrong into a status and `{"error": "one sentence"}`."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,6 +19,11 @@ CLIENT_LEFT = 499
 
 class Refusal(HTTPException):
     """An error whose detail is fit to show to a client."""
+
+
+def busy(cause: str, retry_seconds: float) -> Refusal:
+    headers = {"Retry-After": str(math.ceil(retry_seconds))}
+    return Refusal(429, f"The server is busy; {cause}.", headers)
 
 
 def as_refusal(error: BaseException) -> Refusal:

@@ -1,1 +1,1 @@
-"""What every request passes through, outermost first: observe, key, deadline, body limit."""
+"""What every request passes through, outermost first: observe, hosts, key, deadline, limits."""

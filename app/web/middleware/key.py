@@ -3,7 +3,6 @@
 import hashlib
 import hmac
 
-from pydantic import SecretStr
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -14,10 +13,16 @@ _OPEN_PATHS = ("/", "/health", "/docs", "/openapi.json")
 _OPEN_FOLDERS = ("/static/", f"{DOCS_ASSETS}/")
 
 
+def route_path(scope: Scope) -> str:
+    """The path without the prefix that the application is mounted at."""
+    path: str = scope["path"]
+    return path.removeprefix(scope.get("root_path", ""))
+
+
 class RequireKey:
-    def __init__(self, app: ASGIApp, key: SecretStr) -> None:
+    def __init__(self, app: ASGIApp, key: str) -> None:
         # Digests have one length, so that comparing them does not give away the key's.
-        self.app, self._digest = app, hashlib.sha256(key.get_secret_value().encode()).digest()
+        self.app, self._digest = app, hashlib.sha256(key.encode()).digest()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and not self._allows(scope):
@@ -26,7 +31,7 @@ class RequireKey:
         await self.app(scope, receive, send)
 
     def _allows(self, scope: Scope) -> bool:
-        path = scope["path"].removeprefix(scope.get("root_path", ""))
+        path = route_path(scope)
         if path in _OPEN_PATHS or path.startswith(_OPEN_FOLDERS):
             return True
         scheme, _, key = Headers(scope=scope).get("authorization", "").partition(" ")

@@ -18,6 +18,7 @@ from coattend.app.web.schemas import (
 )
 from coattend.app.web.state import CurrentService
 from coattend.model import Answer, InputError, TooLargeError
+from coattend.model.decoding.reading import Reading
 
 router = APIRouter()
 health_router = APIRouter()
@@ -42,7 +43,7 @@ async def _check_batch_size(request: Request, service: CurrentService) -> None:
 
 @router.post(
     "/answer/batch",
-    responses=error_docs(401, 413, 422, 429, 503, 504),
+    responses=error_docs(401, 403, 413, 422, 429, 503, 504),
     dependencies=[Depends(_check_batch_size)],
 )
 async def answer_batch(body: BatchRequest, service: CurrentService) -> BatchResponse:
@@ -54,7 +55,8 @@ async def answer_batch(body: BatchRequest, service: CurrentService) -> BatchResp
             jobs[index] = service.job(request.model, request.query)
         except (InputError, Refusal) as error:
             outcomes[index] = error
-    outcomes.update(zip(jobs, await service.scheduler.answer_all([*jobs.values()]), strict=True))
+    answers = await service.scheduler.read_all([*jobs.values()], Reading.answer)
+    outcomes.update(zip(jobs, answers, strict=True))
     return BatchResponse(results=[_result(outcomes[index]) for index in sorted(outcomes)])
 
 
@@ -65,7 +67,7 @@ def _result(outcome: Answer | BaseException) -> AnswerResponse | FailedRequest:
     return FailedRequest(error=refusal.detail, status=refusal.status_code)
 
 
-@router.get("/models", responses=error_docs(401))
+@router.get("/models", responses=error_docs(401, 403))
 async def models(service: CurrentService) -> ModelsResponse:
     """Lists the models that a request can name, the default first."""
     return ModelsResponse(
@@ -92,7 +94,7 @@ async def models(service: CurrentService) -> ModelsResponse:
 @router.get(
     "/metrics",
     response_class=Response,
-    responses={200: {"content": {"text/plain": {}}}, **error_docs(401)},
+    responses={200: {"content": {"text/plain": {}}}, **error_docs(401, 403)},
 )
 async def metrics(request: Request, service: CurrentService) -> Response:
     """Latency, status codes, the queue, batch sizes and the cache, for Prometheus."""
@@ -100,7 +102,7 @@ async def metrics(request: Request, service: CurrentService) -> Response:
     return Response(encode(service.metrics.registry), media_type=content_type)
 
 
-@health_router.get("/health", responses=error_docs(503))
+@health_router.get("/health", responses=error_docs(403, 503))
 async def health(service: CurrentService) -> HealthResponse:
     """200 while the server can answer, however busy it is."""
     service.scheduler.check_health()

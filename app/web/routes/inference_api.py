@@ -6,11 +6,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path
 from pydantic import BaseModel, ConfigDict, Field
 
-from coattend.app.web.schemas import EXAMPLE, Body, error_docs
+from coattend.app.web.schemas import EXACT, EXAMPLE, Body, error_docs
 from coattend.app.web.state import CurrentService
 from coattend.model.errors import InputError, OverlapError
 from coattend.model.query import Query
 from coattend.model.reader import SMALLEST_WINDOW, Reader
+from coattend.model.store.catalog import DEFAULT_MODEL
 
 router = APIRouter()
 
@@ -41,6 +42,7 @@ class Parameters(Body):
         default=None, description="Tokens of question and text in a window."
     )
     top_k: int | None = None
+    exact: bool | None = Field(default=None, description=EXACT)
 
 
 class InferenceRequest(Body):
@@ -62,12 +64,12 @@ class InferenceAnswer(BaseModel):
 
 @router.post("/models/{name:path}", responses=error_docs())
 async def question_answering(
-    name: Annotated[str, Path(examples=["dcn-minilm"])],
+    name: Annotated[str, Path(examples=[DEFAULT_MODEL])],
     body: InferenceRequest,
     service: CurrentService,
 ) -> InferenceAnswer | list[InferenceAnswer]:
     """For `huggingface_hub.InferenceClient`. Gives a list when `top_k` is above 1."""
-    reader = await service.models.find(name).reader()
+    reader = await service.models.find(name).load()
     query = await asyncio.to_thread(_query, reader, body.inputs, body.parameters or Parameters())
     try:
         found = await service.scheduler.answer(service.job(name, query))
@@ -81,7 +83,7 @@ async def question_answering(
 
 def _query(reader: Reader, inputs: Inputs, parameters: Parameters) -> Query:
     question, window = inputs.question, None
-    tokens = reader.tokenizer(question[:_QUESTION_CHARACTERS])
+    tokens = reader.tokenizer.question(question[:_QUESTION_CHARACTERS])
     if parameters.max_question_len is not None and parameters.max_question_len < len(tokens):
         tokens = tokens[: parameters.max_question_len]
         question = question[: tokens.ends[-1]]
@@ -99,4 +101,5 @@ def _query(reader: Reader, inputs: Inputs, parameters: Parameters) -> Query:
         no_answer_threshold=None if parameters.handle_impossible_answer else 1,
         window=window,
         overlap=parameters.doc_stride,
+        exact=bool(parameters.exact),
     )

@@ -1,22 +1,21 @@
-import inspect
 import shutil
 import signal
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from typing import get_args
 
 import httpx
 import pytest
-from bodies import BEES, filler, metric
+import typer
+from bodies import BEES, QUICK_MODEL, filler, metric
 from servers import COATTEND, environment, server_process, wait_until
 
-from coattend.app.commands.serve import serve
+from coattend.app.cli import app
 from coattend.app.scheduling.models import ServedModels
 from coattend.app.settings import Settings
 from coattend.model import CoattendError, ModelError
-from coattend.model.store.catalog import DEFAULT_MODEL, WEIGHTS
+from coattend.model.store.catalog import WEIGHTS
 
 
 def test_help_imports_neither_torch_nor_the_web_stack():
@@ -29,12 +28,34 @@ def test_help_imports_neither_torch_nor_the_web_stack():
 
 
 def test_every_setting_is_a_flag_whose_help_shows_its_default():
-    shown = {
-        name: get_args(parameter.annotation)[1].show_default
-        for name, parameter in inspect.signature(serve).parameters.items()
-    }
-    fields = Settings.model_fields
-    assert shown == {name: bool(f.default) and str(f.default) for name, f in fields.items()}
+    flags = {flag.name: flag for flag in typer.main.get_command(app).commands["serve"].params}
+    assert flags.keys() == vars(Settings()).keys()
+    shown = [flags[name].show_default for name in ("port", "max_body_bytes", "api_key", "model")]
+    assert shown == ["8000", "8000000", False, False]
+
+
+def test_variables_are_parsed_and_a_flag_wins(monkeypatch):
+    variables = {"EXACT": "true", "ALLOWED_HOST": "a.example, b.example,", "PORT": "81"}
+    for name, value in variables.items():
+        monkeypatch.setenv(f"COATTEND_{name}", value)
+    settings = Settings.read(port=82, exact=None, api_key="quillwort")
+    hosts = ("a.example", "b.example")
+    assert settings == Settings(port=82, exact=True, allowed_host=hosts, api_key="quillwort")
+    assert "quillwort" not in repr(settings)
+
+
+def test_serving_the_default_model_on_a_cpu_does_not_import_torch():
+    command = (sys.executable, "-X", "importtime", *COATTEND[1:])
+    with server_process("--device", "cpu", command=command) as server:
+        assert httpx.post(f"{server.url}/answer", json=BEES).json()["answer"] == "Tartu"
+        imported = {entry.rpartition("|")[2].strip() for entry in server.log.splitlines()}
+    assert imported & {"onnxruntime", "torch"} == {"onnxruntime"}
+
+
+def test_the_exact_flag_serves_in_float32():
+    with server_process("--device", "cpu", "--model", QUICK_MODEL, "--exact") as server:
+        assert httpx.post(f"{server.url}/answer", json=BEES).json()["answer"] == "Tartu"
+        assert f"Loaded {QUICK_MODEL} on cpu in float32" in server.log
 
 
 def test_it_listens_on_loopback_unless_told_otherwise(server):
@@ -42,7 +63,16 @@ def test_it_listens_on_loopback_unless_told_otherwise(server):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("API_KEY", ""), ("HOST", ""), ("DEVICE", "tpu"), ("PORT", "eighty")]
+    ("name", "value"),
+    [
+        ("API_KEY", ""),
+        ("HOST", ""),
+        ("DEVICE", "tpu"),
+        ("PORT", "eighty"),
+        ("THREADS", "0"),
+        ("DEADLINE_SECONDS", "inf"),
+        ("MAX_QUESTION_TOKENS", "129"),
+    ],
 )
 def test_a_bad_setting_is_named(monkeypatch, name, value):
     monkeypatch.setenv(f"COATTEND_{name}", value)
@@ -51,8 +81,8 @@ def test_a_bad_setting_is_named(monkeypatch, name, value):
 
 
 def test_two_models_cannot_share_a_name():
-    settings = Settings(model=[DEFAULT_MODEL, str(WEIGHTS / DEFAULT_MODEL)], threads=1)
-    with pytest.raises(ModelError, match=f"Two models are named {DEFAULT_MODEL}"):
+    settings = Settings(model=[QUICK_MODEL, str(WEIGHTS / QUICK_MODEL)], threads=1)
+    with pytest.raises(ModelError, match=f"Two models are named {QUICK_MODEL}"):
         ServedModels(settings)
 
 
@@ -73,8 +103,8 @@ def test_a_missing_model_stops_the_start(tmp_path):
 
 
 def test_a_damaged_model_stops_the_start(tmp_path):
-    shutil.copytree(WEIGHTS, tmp_path / "weights")
-    damaged = tmp_path / "weights" / DEFAULT_MODEL / "network-1.safetensors"
+    shutil.copytree(WEIGHTS / QUICK_MODEL, tmp_path / "copy")
+    damaged = tmp_path / "copy" / "network-1.safetensors"
     damaged.write_bytes(damaged.read_bytes()[:1000])
     assert f"{damaged} is damaged" in failed_start("--model", damaged.parent)
 
@@ -82,7 +112,7 @@ def test_a_damaged_model_stops_the_start(tmp_path):
 def test_sigterm_finishes_what_was_accepted_and_takes_no_more():
     body = BEES | {"question": "Who wrote Hamlet?", "context": filler(40_000)}
     with (
-        server_process("--device", "cpu", "--queue-seconds", 1000) as server,
+        server_process("--device=cpu", f"--model={QUICK_MODEL}", "--queue-seconds=1000") as server,
         httpx.Client(base_url=server.url, timeout=120) as client,
         ThreadPoolExecutor() as pool,
     ):

@@ -6,16 +6,16 @@ import shutil
 import threading
 
 import pytest
-from bodies import BEES, CLOCKS, JSON, OFF_TOPIC, filler, metric
+from bodies import BEES, CLOCKS, JSON, OFF_TOPIC, QUICK_MODEL, filler, metric
 from paused import paused_service
 from servers import wait_until
 
 from coattend.app.scheduling import lanes
 from coattend.app.scheduling import models as served
+from coattend.app.scheduling.work import Work
 from coattend.app.web.routes import uploads
 from coattend.model.store.catalog import WEIGHTS, shipped_models
 
-# Nothing in it answers the question, so every window gets read.
 LONG = OFF_TOPIC | {"context": filler(20_000)}
 
 
@@ -30,24 +30,26 @@ def sizes(service):
     return [len(batch) for batch in service.batches]
 
 
-def test_a_lone_request_runs_at_once_and_those_behind_it_share_batches(service, reader):
+def test_a_lone_request_runs_at_once_and_those_behind_it_share_batches(service):
     service.engine.batch_size = 3
     bodies = (BEES, CLOCKS, BEES, CLOCKS, BEES)
     replies = [service.send(body) for body in bodies]
     service.resume()
     answers = [reply.result().json()["answer"] for reply in replies]
-    assert answers == [reader.answer(**body).answer for body in bodies]
+    assert answers == ["Tartu", "Ghent", "Tartu", "Ghent", "Tartu"]
     assert sizes(service) == [1, 3, 1]
 
 
-def test_a_batch_holds_windows_of_one_model_only(service):
-    service.engine.batch_size = 8
-    other = shipped_models()[-1]
-    replies = [service.send(body) for body in (BEES, BEES, BEES | {"model": other}, BEES)]
-    service.resume()
-    assert replies[2].result().json()["model"] == other
-    assert replies[3].result().status_code == 200
-    assert sizes(service) == [1, 2]
+def test_a_batch_holds_windows_of_one_model_only(monkeypatch):
+    monkeypatch.setattr(lanes, "TURN_SECONDS", 1000)
+    with paused_service(model=[QUICK_MODEL, "dcn-linear"]) as service:
+        service.engine.batch_size = 8
+        bodies = (BEES, BEES, BEES | {"model": "dcn-linear"}, BEES)
+        replies = [service.send(body) for body in bodies]
+        service.resume()
+        assert replies[2].result().json()["model"] == "dcn-linear"
+        assert replies[3].result().status_code == 200
+        assert sizes(service) == [1, 2]
 
 
 def test_a_long_document_and_short_requests_take_turns(service):
@@ -60,13 +62,14 @@ def test_a_long_document_and_short_requests_take_turns(service):
 
 def test_a_slow_model_gets_short_turns_however_large_its_batches(service, monkeypatch):
     service.engine.batch_size = 64
-    monkeypatch.setattr(lanes, "TURN_SECONDS", service.model.pace.seconds_for(600))
+    monkeypatch.setattr(lanes, "TURN_SECONDS", service.model.pace.seconds_for(Work(reader=600)))
     service.send(LONG)
-    assert sizes(service) in ([2], [3])
+    assert sizes(service) == [2]
 
 
 def test_a_full_lane_answers_429_while_health_and_other_lanes_go_on():
     with paused_service(queue_seconds=0.02) as service:
+        service.set_pace(1e-4)
         long, refused, short = (service.send(body) for body in (LONG, LONG, BEES))
         assert refused.result().status_code == 429
         assert int(refused.result().headers["Retry-After"]) >= 1
@@ -81,6 +84,7 @@ def test_a_full_lane_answers_429_while_health_and_other_lanes_go_on():
 
 def test_past_the_deadline_a_request_gets_504_and_a_stuck_engine_fails_health():
     with paused_service(deadline_seconds=1) as service:
+        service.set_pace(1e-5)
         response = service.send(LONG).result()
         assert response.status_code == 504
         assert response.json() == {"error": "The request passed its deadline of 1 s."}
@@ -149,7 +153,7 @@ def test_a_model_that_cannot_load_on_first_use_fails_alone(tmp_path, monkeypatch
     (tmp_path / "weights" / broken / "network-1.safetensors").write_bytes(b"")
     for module in ("coattend.model.store.catalog", served.__name__):
         monkeypatch.setattr(f"{module}.WEIGHTS", tmp_path / "weights")
-    with paused_service() as service:
+    with paused_service(model=()) as service:
         service.resume()
         response = service.client.post("/answer", json=BEES | {"model": broken})
         assert response.status_code == 503

@@ -6,6 +6,7 @@ from bodies import BEES, JSON
 from coattend.model.store.catalog import DEFAULT_MODEL, WEIGHTS
 
 SECRET = "quillwort"
+SHAPE = 'context must be a string, or a list of strings or of {"id", "text"} objects whose id is'
 
 
 def refusal(response):
@@ -19,9 +20,14 @@ def refusal(response):
         ({"context": ""}, 422, "context has no words."),
         ({"context": " \n\t"}, 422, "context has no words."),
         ({"context": "\u200b"}, 422, "context has no words."),
-        ({"context": []}, 422, "context has no words."),
-        ({"context": None}, 422, "context must be a string or a list of strings."),
-        ({"context": ["a", 1]}, 422, "context must be a string or a list of strings."),
+        ({"context": [""]}, 422, "context has no words."),
+        ({"context": None}, 422, SHAPE),
+        ({"context": ["a", 1]}, 422, SHAPE),
+        ({"context": [{"id": "a"}]}, 422, SHAPE),
+        ({"context": [{"id": 1.5, "text": "a"}]}, 422, SHAPE),
+        ({"context": [{"id": "a" * 1001, "text": "a"}]}, 422, SHAPE),
+        ({"context": [{"id": "\ud800", "text": "a"}]}, 422, SHAPE),
+        ({"exact": "yes"}, 422, "exact must be a valid boolean."),
         ({"context": "a\ud800"}, 422, "context has a lone surrogate at offset 1."),
         ({"question": "?"}, 422, "question has no words."),
         ({"question": "why " * 600}, 422, "question is too long; the limit is 128 tokens."),

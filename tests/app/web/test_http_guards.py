@@ -29,7 +29,7 @@ def guarded():
         "COATTEND_MAX_CONTEXT_CHARACTERS": "100",
         "COATTEND_MAX_TOP_K": "2",
     }
-    with server_process("--max-top-k", 3, env=env) as server:
+    with server_process("--device", "cpu", "--max-top-k", 3, env=env) as server:
         yield server
 
 
@@ -77,7 +77,7 @@ def test_the_inference_client_sends_the_key_as_its_token(guarded):
 def test_only_the_default_model_is_loaded_at_start(client, guarded):
     listed = client.get("/models", headers=KEYED).json()["models"]
     assert [m["name"] for m in listed if not m["loaded"]] == shipped_models()[1:]
-    assert f"Loaded {DEFAULT_MODEL} on {listed[0]['device']}" in guarded.log
+    assert f"Loaded {DEFAULT_MODEL} on cpu" in guarded.log
 
 
 def test_cors_is_off_unless_set(api):

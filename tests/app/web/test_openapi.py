@@ -2,6 +2,8 @@ import re
 import subprocess
 import sys
 
+from bodies import BEES
+
 CHECKS = "not_a_server_error,status_code_conformance,response_schema_conformance"
 
 
@@ -19,8 +21,28 @@ def test_the_examples_in_the_schema_are_answered(api):
     answers = [
         api.post("/answer", json=body).json() for body in schemas["AnswerRequest"]["examples"]
     ]
-    assert [found["answer"].split()[-1] for found in answers] == ["Tartu", "Ghent"]
-    assert answers[0].keys() == schemas["AnswerResponse"]["examples"][0].keys()
+    spans = [(found["answer"], found["passage"], found["id"]) for found in answers]
+    assert spans == [("Tartu", 0, None), ("Ghent", 1, "clocks.txt")]
+    (shown,) = schemas["AnswerResponse"]["examples"]
+    bees = {"id": shown["id"], "text": shown["sentence"]}
+    found = api.post("/answer", json=BEES | {"context": [bees]}).json()
+    score = {"score": shown["score"]}
+    scores = score | {"no_answer_score": shown["no_answer_score"]}
+    assert found | scores | {"candidates": [found["candidates"][0] | score]} == shown
+
+
+def test_operation_ids_are_short_names(api):
+    paths = api.get("/openapi.json").json()["paths"]
+    names = {path: each["operationId"] for path, verbs in paths.items() for each in verbs.values()}
+    assert names == {
+        "/answer": "answer",
+        "/answer/batch": "answer_batch",
+        "/extract": "extract",
+        "/models": "models",
+        "/models/{name}": "question_answering",
+        "/metrics": "metrics",
+        "/health": "health",
+    }
 
 
 def test_the_docs_name_only_files_of_this_server(api):
