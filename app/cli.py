@@ -7,6 +7,7 @@ import typer
 from coattend.app.commands.ask.command import ask
 from coattend.app.commands.evaluate import evaluate
 from coattend.app.commands.serve import serve
+from coattend.app.commands.table.command import table
 from coattend.app.commands.teach import teach
 from coattend.app.commands.train import train
 from coattend.model import CoattendError
@@ -17,7 +18,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, users' text among them
 )
-for command in (serve, ask, teach, train, evaluate):
+for command in (serve, table, ask, teach, train, evaluate):
     app.command()(command)
 
 

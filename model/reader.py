@@ -12,6 +12,8 @@ from coattend.model.decoding.reading import Reading
 from coattend.model.engines.engine import Loaded
 from coattend.model.engines.loading import Loader
 from coattend.model.errors import InputError, ModelError, OverlapError
+from coattend.model.fields.cells import Row
+from coattend.model.fields.field import DateOrder, GivenDocument, GivenField
 from coattend.model.limits import Limits
 from coattend.model.query import Context, Query
 from coattend.model.store.catalog import DEFAULT_MODEL, model_name
@@ -91,6 +93,19 @@ class Reader:
                 yield reading.answer()
             except InputError as error:
                 yield Answer(model=self.name, error=str(error))
+
+    def table(
+        self,
+        fields: Iterable[GivenField],
+        documents: Iterable[GivenDocument],
+        *,
+        date_order: DateOrder | None = None,
+        exact: bool = False,
+    ) -> list[Row]:
+        """A row for each document, with a cell for each field. A bad document gets an `error`."""
+        from coattend.model.fields.table import read_table  # its parsers take a while to load
+
+        return list(read_table(self, fields, documents, date_order, exact))
 
     def read_many(self, queries: Iterable[Query]) -> Iterator[Reading | InputError]:
         """Finished readings in order, or what was wrong with a query."""

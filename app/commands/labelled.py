@@ -12,7 +12,14 @@ console = terminal.console(stderr=True)
 
 
 def read_labelled(path: Path) -> list[Example]:
-    return usable(path, read_dataset(path))
+    if path.suffix.lower() not in (".xlsx", ".xlsm"):
+        return usable(path, read_dataset(path))
+    from coattend.app.sheets.checked import read_checked
+
+    dataset = read_checked(path)
+    for reason in dataset.skipped:  # each is a person's correction, so none goes unsaid
+        terminal.warn(str(path), reason)
+    return usable(path, Dataset(dataset.examples))
 
 
 def usable(path: Path, dataset: Dataset) -> list[Example]:

@@ -18,7 +18,7 @@ from coattend.app.web.middleware.hosts import CheckHosts
 from coattend.app.web.middleware.json_limit import JsonLimit
 from coattend.app.web.middleware.key import DOCS_ASSETS, RequireKey
 from coattend.app.web.middleware.observe import Observe
-from coattend.app.web.routes import answers, inference_api, page, uploads
+from coattend.app.web.routes import answers, inference_api, page, table, uploads
 from coattend.app.web.state import Service
 
 
@@ -48,7 +48,7 @@ def create_app(settings: Settings) -> FastAPI:
 
     # RequireKey does the checking; this gives /docs its Authorize button.
     keyed = [Depends(HTTPBearer(auto_error=False))] if settings.api_key else []
-    for router in (answers.router, inference_api.router, uploads.router):
+    for router in (answers.router, inference_api.router, table.router, uploads.router):
         app.include_router(router, dependencies=keyed)
     app.include_router(answers.health_router)
     app.include_router(page.router)

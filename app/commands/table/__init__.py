@@ -1,0 +1,1 @@
+"""`coattend table`: its run over the files, its journal and its outputs."""
