@@ -1,16 +1,13 @@
-"""Reads plain text."""
+"""Reads plain text, which is never rewritten."""
 
 import json
 
-from coattend.app.documents.document import Document, check_length
-from coattend.app.documents.wraps import unwrap
+from coattend.app.documents.document import Document
 from coattend.model import InputError
 
 
 def read_plain(data: bytes, max_characters: int) -> Document:
-    source = decode(data)
-    check_length(len(source), max_characters)
-    return unwrap(source)
+    return Document(decode(data))
 
 
 def decode(data: bytes) -> str:
@@ -24,4 +21,4 @@ def decode(data: bytes) -> str:
     else:
         if 20 * text.count("\0") <= len(text):  # some exports leave a stray one
             return text
-    raise InputError("file is neither text nor a PDF or DOCX.")
+    raise InputError("file is neither text nor of another type that can be read.")

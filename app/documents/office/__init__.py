@@ -1,0 +1,1 @@
+"""Reads Office Open XML, Strict or Transitional: DOCX, XLSX and PPTX."""

@@ -1,0 +1,1 @@
+"""Reads a DOCX as Word shows it with every tracked change accepted."""

@@ -1,0 +1,107 @@
+"""Groups a page's characters into runs of text."""
+
+import re
+import unicodedata
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from pypdfium2 import PdfPage, PdfTextPage
+
+from coattend.app.documents.layout.page import Page, Run
+from coattend.app.documents.pdf import characters as glyphs
+from coattend.app.documents.pdf.frame import Frame, pen_of
+
+_UNUSUAL = re.compile("[\ud800-\udfff\ufb00-\ufb06]+")
+_LETTER_SPACED = re.compile(r"(?:[^\W\d_]{1,2} ){3,}+[^\W\d_]{1,2}\W?")
+
+
+def page_of(page: PdfPage, characters: PdfTextPage) -> tuple[Page, Frame]:
+    codes = glyphs.codes_of(characters)
+    indices = np.flatnonzero(~glyphs.is_space(codes))
+    frame = Frame(page, characters, indices)
+    result = Page(frame.width, frame.height)
+    if not len(indices):
+        return result, frame
+    boxes = frame.boxes(glyphs.corners_of(characters, indices))
+    spaced, codes = codes[indices - 1] == ord(" "), codes[indices]
+    glyphs.name_glyphs(characters, indices, codes, boxes[:, 2] - boxes[:, 0])
+    left, top, right, bottom = boxes.T
+    shown = (right > 0) & (left < frame.width) & (bottom > 0) & (top < frame.height)
+    for accent in glyphs.place_accents(codes, boxes):
+        shown[accent] = spaced[accent : accent + 2] = False  # the gap alone will tell
+    if not shown.all():
+        indices, codes, boxes, spaced = indices[shown], codes[shown], boxes[shown], spaced[shown]
+    if len(indices):
+        _add_runs(result, frame, characters, indices, codes, boxes, spaced)
+    return result, frame
+
+
+def _add_runs(
+    page: Page,
+    frame: Frame,
+    characters: PdfTextPage,
+    indices: NDArray[np.intp],
+    codes: glyphs.Codes,
+    boxes: NDArray[np.float64],
+    spaced: NDArray[np.bool_],
+) -> None:
+    left, top, right, bottom = boxes.T
+    height = np.maximum(bottom[1:] - top[1:], bottom[:-1] - top[:-1]) + 1e-6
+    gap = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) / height  # in either direction
+    shifted = np.maximum(abs(np.diff(bottom)), abs(np.diff(top)) / 2) > 0.08 * height
+
+    # The boxes only suggest where a run ends. The baselines and sizes there settle it.
+    starts = np.concatenate([[0], np.flatnonzero((gap > 0.6) | shifted) + 1])
+    pens = np.array([pen_of(characters.raw, index) for index in indices[starts].tolist()])
+    x, y = frame.points(pens[:, :2]).T
+    base, size, aside = y - frame.slope * x, pens[:, 2], np.cos(pens[:, 3] - frame.angle) < 0.99
+    apart = (abs(np.diff(base)) > 0.06 * size[1:]) | (abs(np.diff(size)) > 0.08 * size[1:])
+    apart = (apart | (gap[starts[1:] - 1] > 0.6)) & ~aside[1:] | (aside[1:] != aside[:-1])
+    kept = np.concatenate([[True], apart])
+    starts, base, size, aside = starts[kept], base[kept], size[kept], aside[kept]
+    tallest = np.maximum.reduceat(bottom - top, starts)
+    size = np.where((size < 0.3 * tallest) | (size > 10 * tallest), tallest, size).clip(0.1)
+
+    spaced[1:] |= (gap > 0.2) & ~np.repeat(aside, np.diff(starts, append=len(codes)))[1:]
+    spaced[starts] = False
+    after = np.flatnonzero(spaced)  # the characters that follow a space
+    spaces = np.column_stack([right[after - 1], left[after]])
+    text = np.insert(codes, after, ord(" ")).tobytes().decode("utf-32-le", "surrogatepass")
+    bounds = np.append(starts, len(codes))
+    spaces_before = after.searchsorted(bounds)
+    for (start, end), (first, last), is_aside, *place in zip(
+        pairwise((bounds + spaces_before).tolist()),
+        pairwise(spaces_before.tolist()),
+        aside.tolist(),
+        np.minimum.reduceat(left, starts).tolist(),
+        np.maximum.reduceat(right, starts).tolist(),
+        base.tolist(),
+        size.tolist(),
+        strict=True,
+    ):
+        words = _UNUSUAL.sub(_spelt_out, text[start:end])
+        if is_aside:
+            page.asides.append(words)
+        else:
+            run = Run(words, place[0], place[1], place[2], place[3], spaces[first:last])
+            page.runs.append(_closed_up(run) if _LETTER_SPACED.fullmatch(words) else run)
+
+
+def _spelt_out(found: re.Match[str]) -> str:
+    """Ligatures, and the halves of a character that PDFium gives as two."""
+    whole = found[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return unicodedata.normalize("NFKC", whole)
+
+
+def _closed_up(run: Run) -> Run:
+    """Of text set with space between its letters, only the wider gaps part words."""
+    pieces, widths = run.text.split(" "), np.diff(run.spaces).ravel()
+    if sum(map(len, pieces)) > 1.3 * len(pieces):
+        return run
+    wide = widths > widths.min() + 0.15 * run.size
+    run.text = pieces[0] + "".join(
+        " " * w + p for w, p in zip(wide.tolist(), pieces[1:], strict=True)
+    )
+    run.spaces = run.spaces[wide]
+    return run

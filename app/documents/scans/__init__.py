@@ -1,0 +1,1 @@
+"""Reads scans and photos by OCR, which is the `ocr` extra."""

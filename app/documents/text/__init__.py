@@ -1,0 +1,1 @@
+"""Reads files that are nothing but text: plain, or delimited into cells."""
