@@ -14,16 +14,6 @@ from coattend.app.documents.shape import fraction, grid_text, lowered, raised, t
 from coattend.app.documents.symbols import counted
 
 _NEVER_SHOWN = {"script", "style", "template", "datalist", "rp", "rt", "desc", "annotation"}
-    "script",
-    "style",
-    "template",
-    "datalist",
-    "rp",
-    "rt",
-    "desc",
-    "annotation",
-    "iframe",
-}
 _BLOCKS = "p h1 h2 h3 h4 h5 h6 pre blockquote table ul ol dl hr title section article figure"
 _LINES = (
     "div li tr dt dd caption figcaption header footer nav aside address summary details main "
