@@ -42,9 +42,13 @@ class Loader:
     def _member(self, name: str | Path) -> Loaded:
         if folder := find_folder(name):
             return self.stored(read_folder(folder))
+        from coattend.model.engines.int8.checkpoint import int8_checkpoint
         from coattend.model.store.huggingface import load_checkpoint
 
-        return self._pytorch(load_checkpoint(str(name)))
+        model, quick = load_checkpoint(str(name)), self.device == "cpu" and not self.exact
+        if quick and (engine := int8_checkpoint(model.network, self.threads or cores())):
+            return Loaded(model.config, model.tokenizer, engine)
+        return self._pytorch(model)
 
     def _int8(self, stored: Stored) -> Loaded:
         from coattend.model.engines.int8.engine import Int8Engine

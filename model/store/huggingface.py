@@ -1,22 +1,29 @@
 """Opens a Hugging Face question-answering checkpoint as one of our networks."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import tokenizers
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from coattend.model.errors import ModelError
-from coattend.model.networks.network import Logits, Network, Tokens, mask_logits
+from coattend.model.networks.network import MASKED, Logits, Network, Tokens
 from coattend.model.store.catalog import shipped_models
 from coattend.model.store.config import QUESTION_TOKENS, Architecture, Decoding, ModelConfig
 from coattend.model.store.models import Model
-from coattend.model.text.tokens import Tokenizer
+from coattend.model.store.renaming import FAMILIES
+from coattend.model.text.pairs import Pair, PairLayout
+from coattend.model.text.tokens import Floats, Ints, Tokenizer
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _OFF_TOPIC = ("Who built the first lighthouse?", "Plums are picked in late summer and dried.")
+_TYPED = ("albert", "rembert", "xlnet")
+"""These were trained with token types, which their tokenizers no longer say."""
+_SMALLEST_WINDOW = 32
 
 
 class Checkpoint(Network):
@@ -25,78 +32,94 @@ class Checkpoint(Network):
     encodes = False
     explains = False
     static_shapes = False
+    abstains = True
 
-    def __init__(self, model: Any, backend: tokenizers.Tokenizer, uses_types: bool) -> None:
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        """Takes a model and its tokenizer as `transformers` loads them."""
         super().__init__()
-        self.model, self.uses_types, self.abstains = model, uses_types, True
-        self.pad_id = model.config.pad_token_id or 0
-        # Learn the special tokens around a pair from how the tokenizer lays one out.
-        sample = backend.encode("a", "a")
-        sides = sample.sequence_ids
-        question, text = sides.index(0), sides.index(1)
-        self.before = sample.ids[:question]
-        self.between = sample.ids[question + sides.count(0) : text]
-        self.after = sample.ids[text + sides.count(1) :]
-        self.text_type = sample.type_ids[text]
+        config, self.model = model.config, model.eval()
+        backend = tokenizers.Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+        self.tokenizer = Tokenizer(backend)
+        # A model that is padded on the left, as XLNet is, learnt with the text first.
+        self.layout = PairLayout(backend, tokenizer.cls_token_id, tokenizer.padding_side == "left")
+        typed = "token_type_ids" in tokenizer.model_input_names or config.model_type in _TYPED
+        self.uses_types = typed and getattr(config, "type_vocab_size", 2) > 1
+        self.fits_float16 = config.model_type in FAMILIES
+        self.longest: int = tokenizer.model_max_length
+        if 0 < (positions := getattr(config, "max_position_embeddings", 0)) < self.longest:
+            self.longest = positions - 2  # RoBERTa leaves two unused
 
     def encode(self, text: Tokens) -> Tensor:
         return text.ids
 
     def score(self, encoded: Tensor, text: Tokens, question: Tokens) -> Logits:
-        tensor, sides = encoded.new_tensor, (question.vocabulary_ids, text.vocabulary_ids)
-        rows = [
-            torch.cat(
-                [tensor(self.before), q[q_on], tensor(self.between), t[t_on], tensor(self.after)]
-            )
-            for q, t, q_on, t_on in zip(*sides, question.mask, text.mask, strict=True)
-        ]
-        ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=self.pad_id)
-        places = torch.arange(ids.shape[1], device=ids.device)
-        text_from = question.mask.sum(1, keepdim=True) + len(self.before) + len(self.between)
-        inputs = {"attention_mask": (places < tensor([len(row) for row in rows])[:, None]).long()}
+        rows = self.logits(list(map(self.layout.pair, _rows(question), _rows(text))))
+        logits = pad_sequence(list(map(torch.from_numpy, rows)), True, MASKED)
+        null = logits[:, 0].sum(1) if self.abstains else None
+        return Logits(logits[:, 1:, 0], logits[:, 1:, 1], null)
+
+    @torch.no_grad()
+    def logits(self, pairs: Sequence[Pair]) -> list[Floats]:
+        """For each pair, what `PairLayout.pick` gives."""
+        # Padding comes last whatever the tokenizer's habit, so that it moves no token's position.
+        device = next(self.model.parameters(), torch.empty(0)).device
+        ids, mask = Tokens.pad([pair.ids for pair in pairs]).to(device)
+        inputs = {"attention_mask": mask.long()}
         if self.uses_types:
-            inputs["token_type_ids"] = (places >= text_from) * self.text_type
+            inputs["token_type_ids"] = Tokens.pad([pair.types for pair in pairs]).ids.to(device)
         output = self.model(input_ids=ids, **inputs)
-        start, end = output.start_logits.float(), output.end_logits.float()
-        in_text = (text_from + torch.arange(encoded.shape[1], device=ids.device)).clamp_max(
-            places[-1]
-        )
-        return Logits(
-            mask_logits(start.gather(1, in_text), text.mask),
-            mask_logits(end.gather(1, in_text), text.mask),
-            null=start[:, 0] + end[:, 0] if self.abstains else None,
-        )
+        both = torch.stack([output.start_logits, output.end_logits], 2).float().cpu().numpy()
+        return list(map(self.layout.pick, pairs, both))
 
 
-def load_checkpoint(name: str) -> Model:
+def _rows(tokens: Tokens) -> list[Ints]:
+    ids, mask = tokens.vocabulary_ids.cpu().numpy(), tokens.mask.cpu().numpy()
+    return [row[real] for row, real in zip(ids, mask, strict=True)]
+
+
+def open_checkpoint(model: Any, tokenizer: Any = None, **hub: Any) -> Checkpoint:
+    """Each of the two is a name, a folder or already loaded. `hub` goes to `from_pretrained`."""
+    name = getattr(model, "name_or_path", str(model))
     unknown = f"{name} is neither a model folder nor one of {', '.join(shipped_models())}"
-    if not Path(name).is_dir() and not ("/" in name and _HUB_NAME.fullmatch(name)):
-        raise ModelError(f"{unknown}; a Hugging Face model is named as owner/model.")
     try:
         import transformers
     except ImportError:
         raise ModelError(f"{unknown}; Hugging Face models need the transformers extra.") from None
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    hub, untrained = {"trust_remote_code": False} | hub, False
     try:
-        model, report = transformers.AutoModelForQuestionAnswering.from_pretrained(
-            name, output_loading_info=True, dtype=torch.float32, trust_remote_code=False
-        )
-        loaded: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        backend = loaded.backend_tokenizer
+        if isinstance(model, str | Path):
+            model, report = transformers.AutoModelForQuestionAnswering.from_pretrained(
+                name, output_loading_info=True, dtype=torch.float32, **hub
+            )
+            untrained = bool(report["missing_keys"])
+        if isinstance(tokenizer, str | Path | None):
+            tokenizer = transformers.AutoTokenizer.from_pretrained(tokenizer or name, **hub)
+        network = Checkpoint(model, tokenizer)
     except Exception as error:  # transformers and the formats it reads share no base error
         cause = str(error).partition("\n")[0]
         raise ModelError(f"{unknown}, and Hugging Face cannot load it: {cause}") from error
-    if report["missing_keys"]:
+    if untrained:
         raise ModelError(f"{name} has no trained question-answering head.")
+    return network
 
-    tokenizer = Tokenizer(backend)
-    network = Checkpoint(model, backend, "token_type_ids" in loaded.model_input_names).eval()
+
+def load_checkpoint(name: str) -> Model:
+    if not Path(name).is_dir() and not ("/" in name and _HUB_NAME.fullmatch(name)):
+        raise ModelError(
+            f"{name} is neither a model folder nor one of {', '.join(shipped_models())}; "
+            "a Hugging Face model is named as owner/model."
+        )
+    network = open_checkpoint(name)
+    window = min(Decoding.window, network.longest - QUESTION_TOKENS - network.layout.special_tokens)
+    if window < _SMALLEST_WINDOW:
+        raise ModelError(f"{name} reads {network.longest} tokens at once, which is too few.")
     # No config says whether a checkpoint learnt to abstain, but one that did will do so here.
-    question, text = (Tokens.pad([tokenizer.ids(part)]) for part in _OFF_TOPIC)
-    with torch.inference_mode():
-        network.abstains = bool(network(text, question).evidence < 0)
-    window = min(Decoding.window, loaded.model_max_length - QUESTION_TOKENS - 4)
-    decoding = Decoding(window, no_answer_threshold=0.5 if network.abstains else None)
-    config = ModelConfig(Architecture(model.config.model_type), decoding, model.num_parameters())
-    return Model(config, tokenizer, network)
+    question, text = (Tokens.pad([network.tokenizer.ids(part)]) for part in _OFF_TOPIC)
+    network.abstains = bool(network(text, question).evidence < 0)
+    threshold = 0.5 if network.abstains else None
+    decoding = Decoding(window, min(Decoding.overlap, window // 2), no_answer_threshold=threshold)
+    architecture = Architecture(network.model.config.model_type)
+    config = ModelConfig(architecture, decoding, network.model.num_parameters())
+    return Model(config, network.tokenizer, network)

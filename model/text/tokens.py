@@ -20,6 +20,8 @@ Floats = NDArray[np.float32]
 # The tokenizer needs hundreds of bytes for each character, so long texts go to it in pieces.
 _PIECE = regex.compile(r"(?s).{1,16384}(?:.{0,4096}?(?=\s)|.{0,4096})")
 _PIECES_AT_ONCE = 16
+LONE_SPACE = "\u2581"
+"""SentencePiece's token for a space alone. Its offsets claim the letter that follows."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class Tokenizer:
         backend.encode_special_tokens = True  # "[SEP]" in a user's text is only text
         self.backend = backend
         self.characters = characters
+        self._space = backend.token_to_id(LONE_SPACE) or -1
         self.marks = np.array(marks, np.int32)
 
     def __call__(self, text: str) -> Text:
@@ -95,6 +98,8 @@ class Tokenizer:
                 tokens = np.empty((len(encoding), 3), np.int32)  # id, start, end
                 tokens[:, 0] = encoding.ids
                 tokens[:, 1:] = np.reshape(encoding.offsets, (-1, 2)) + piece.start()
+                spaces = tokens[:, 0] == self._space
+                tokens[spaces, 2] = tokens[spaces, 1]
                 found[row].append(tokens)
         return list(map(np.concatenate, found))
 

@@ -20,12 +20,13 @@ def peer():
 def test_it_answers_through_the_same_reader(peer):
     answer = peer.answer(QUESTION, ["Figs ripen in August.", CONTEXT])
     assert (answer.answer, answer.passage, answer.start) == ("Tartu", 1, CONTEXT.index("Tartu"))
-    assert answer.no_answer_score is None
+    assert (answer.no_answer_score, peer.engine.precision) == (None, "int8")
     with pytest.raises(InputError, match="explain"):
         peer.answer(QUESTION, CONTEXT, explain=True)
 
 
-def test_its_logits_are_those_of_transformers_even_in_a_padded_batch(peer):
+def test_its_logits_are_those_of_transformers_even_in_a_padded_batch():
+    peer = Reader.load(NAME, device="cpu", exact=True)
     inputs = transformers.AutoTokenizer.from_pretrained(NAME)(
         QUESTION, CONTEXT, return_tensors="pt"
     )
