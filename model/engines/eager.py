@@ -19,6 +19,7 @@ LENGTH_COVERAGE = 0.99
 class EagerEngine(Engine):
     def __init__(self, network: Network, cache: Cache) -> None:
         self.network, self.cache, self.explains = network, cache, network.explains
+        self.cache_owner = object()  # not the engine, which its cache would then keep alive
         self.device = next(network.parameters()).device.type
         self.batch_size, self.token_budget = (64, 16384) if self.device == "cuda" else (16, 3072)
 
@@ -73,7 +74,7 @@ class EagerEngine(Engine):
 
     def _encoded(self, batch: list[Window], text: Tokens) -> Tensor:
         """Encodes once each window that the cache lacks."""
-        keys = [self.cache.key(self, window.text.ids.tobytes()) for window in batch]
+        keys = [self.cache.key(self.cache_owner, window.text.ids.tobytes()) for window in batch]
         ids = {key: window.text.ids for key, window in zip(keys, batch, strict=True)}
         known = {key: self.cache.get(key) for key in ids}
         if missing := [key for key in ids if known[key] is None]:
@@ -95,21 +96,29 @@ class EagerEngine(Engine):
         return Tokens.pad(rows).to(self.device)
 
     def run_encode(self, *text: Tensor) -> dict[str, Tensor]:
-        return {"encoded": self.network.encode(Tokens(*text))}
+        return encode(self.network, *text)
 
     def run_score(self, *inputs: Tensor) -> dict[str, Tensor]:
-        """Takes the encoding, then the text's and the question's ids and mask."""
-        logits = self.network.score(inputs[0], Tokens(*inputs[1:3]), Tokens(*inputs[3:]))
-        outputs = {
-            "start": logits.start.log_softmax(1),
-            "end": logits.end.log_softmax(1),
-            "evidence": logits.evidence,
-        }
-        if logits.attention is not None:
-            outputs["attention"] = logits.attention.float()
-        if logits.length is not None:
-            outputs["length"] = (logits.length.softmax(1).cumsum(1) < LENGTH_COVERAGE).sum(1) + 1
-        if logits.reranking is not None:
-            outputs["spans"], before, after = logits.reranking
-            outputs["change"] = after - before
-        return outputs
+        return score(self.network, *inputs)
+
+
+def encode(network: Network, *text: Tensor) -> dict[str, Tensor]:
+    return {"encoded": network.encode(Tokens(*text))}
+
+
+def score(network: Network, *inputs: Tensor) -> dict[str, Tensor]:
+    """Takes the encoding, then the text's and the question's ids and mask."""
+    logits = network.score(inputs[0], Tokens(*inputs[1:3]), Tokens(*inputs[3:]))
+    outputs = {
+        "start": logits.start.log_softmax(1),
+        "end": logits.end.log_softmax(1),
+        "evidence": logits.evidence,
+    }
+    if logits.attention is not None:
+        outputs["attention"] = logits.attention.float()
+    if logits.length is not None:
+        outputs["length"] = (logits.length.softmax(1).cumsum(1) < LENGTH_COVERAGE).sum(1) + 1
+    if logits.reranking is not None:
+        outputs["spans"], before, after = logits.reranking
+        outputs["change"] = after - before
+    return outputs
