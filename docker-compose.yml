@@ -15,6 +15,7 @@ x-service: &service
 
 # Passed on from the shell or a .env file, when set there.
 x-environment: &environment
+  COATTEND_ALLOWED_HOST:
   COATTEND_API_KEY:
   COATTEND_CORS_ORIGIN:
   COATTEND_MODEL:
@@ -37,6 +38,10 @@ services:
   cpu:
     <<: *service
     profiles: [cpu]
+    build:
+      context: .
+      args:
+        TORCH_INDEX: https://download.pytorch.org/whl/cpu
     environment:
       <<: *environment
       COATTEND_DEVICE: cpu

@@ -1,42 +1,51 @@
-"""Measures a real `coattend serve` on the CPU: throughput, overload, memory and start-up.
+"""Measures a real `coattend serve` on the CPU, under Linux.
 
-    python benchmarks/load.py DATA_FOLDER [--threads N] [--scale FRACTION]
+    python benchmarks/load.py DATA_FOLDER [--part NAME]... [--scale FRACTION] [--threads N]
 
 The load comes from this process, so it shares the machine with the server.
 """
 
 import asyncio
+import json
+import os
 import random
 import socket
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from itertools import islice, repeat
 from pathlib import Path
-from statistics import fmean, median
+from statistics import median
 
 import aiohttp
 import psutil
 import typer
 from common import cpu_name, load_set, print_table
 from prometheus_client.parser import text_string_to_metric_families
-from traffic import REPLY_HEADER, at_rate, by_status, connect, fresh_requests, from_clients, send
+from traffic import (
+    REPLY_HEADER,
+    Reply,
+    at_rate,
+    by_status,
+    connect,
+    fresh_requests,
+    from_clients,
+    send,
+)
 
 from coattend.app.commands.serve import allow_many_connections
-from coattend.model import Reader
+from coattend.model import Query, Reader
 from coattend.model.datasets import Example
-from coattend.model.query import Query
-from coattend.model.evaluation.metrics import grade
-from coattend.model.evaluation.variations import sample
-from coattend.model.store.catalog import DEFAULT_MODEL, shipped_models
+from coattend.model.store.catalog import DEFAULT_MODEL
 
-CLIENTS = 32
+CLIENTS = 16
 OVERLOAD = 5
 ROUNDS = 5
+CHINESE = "本合同自双方签字盖章之日起生效。甲方应于每月十五日前支付租金。"
 
 
 @dataclass
@@ -49,22 +58,39 @@ class Server:
     def megabytes(self) -> float:
         return self.process.memory_info().rss / 1e6
 
+    @property
+    def peak_megabytes(self) -> float:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
     async def metric(self, name: str) -> float:
         async with self.session.get("/metrics") as response:
             families = text_string_to_metric_families(await response.text())
         return sum(s.value for family in families for s in family.samples if s.name == name)
 
+    async def watch(self, label: str, *calls: Awaitable[Reply], beside: object = None) -> None:
+        """Shows the calls' replies and memory, and those of /health or a question meanwhile."""
+        Path(f"/proc/{self.process.pid}/clear_refs").write_text("5")  # resets the peak
+        before, replies, others = self.megabytes, asyncio.gather(*calls), []
+        path = "/answer" if beside else "/health"
+        while not replies.done():
+            others.append(await send(self.session, beside, path))
+            await asyncio.wait([replies], timeout=0.5 if beside else 0.05)
+        added = self.peak_megabytes - before
+        rows = by_status("These", replies.result()) + by_status(f"{path} meanwhile", others)
+        show([f"{label}: at most {added:.0f} MB more", *REPLY_HEADER], rows)
+
 
 @asynccontextmanager
-async def serving(threads: int, *args: str) -> AsyncIterator[Server]:
+async def serving(threads: int, model: str | None) -> AsyncIterator[Server]:
+    """A server that may use only `threads` cores."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    line = [sys.executable, "-m", "coattend.app", "serve", "--device=cpu", f"--port={port}"]
+    cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[-threads:]))
+    line = ["taskset", "-c", cores, sys.executable, "-m", "coattend.app", "serve", "--device=cpu"]
+    line += [f"--port={port}", f"--threads={threads}", *([f"--model={model}"] if model else [])]
     started = time.perf_counter()
-    with (
-        tempfile.TemporaryFile("w+") as log,
-        subprocess.Popen([*line, f"--threads={threads}", *args], stderr=log) as process,
-    ):
+    with tempfile.TemporaryFile("w+") as log, subprocess.Popen(line, stderr=log) as process:
         try:
             async with connect(f"http://127.0.0.1:{port}") as session:
                 while (await send(session, path="/health")).status != "200":
@@ -74,7 +100,7 @@ async def serving(threads: int, *args: str) -> AsyncIterator[Server]:
                     await asyncio.sleep(0.05)
                 yield Server(session, psutil.Process(process.pid), time.perf_counter() - started)
         finally:
-            process.terminate()
+            process.kill()
 
 
 def show(header: list[str], rows: list[list[str]]) -> None:
@@ -82,116 +108,129 @@ def show(header: list[str], rows: list[list[str]]) -> None:
     print(flush=True)
 
 
-async def throughput(server: Server, reader: Reader, examples: list[Example]) -> float:
-    """The two take turns, so that a noisy machine slows both. Returns requests a second."""
-    bodies = list(islice(fresh_requests(examples), len(examples)))
-    direct, served, direct_seconds, served_seconds = [], [], 0.0, 0.0
-    for turn in range(ROUNDS):
-        part = bodies[turn * len(bodies) // ROUNDS : (turn + 1) * len(bodies) // ROUNDS]
-        started = time.perf_counter()
-        direct += [a.candidates[0].answer for a in reader.answer_many(Query(**b) for b in part)]
-        between = time.perf_counter()
-        replies = await from_clients(server.session, part, CLIENTS)
-        served += [reply.body["candidates"][0]["answer"] for reply in replies]
-        direct_seconds += between - started
-        served_seconds += time.perf_counter() - between
+@dataclass
+class Benchmark:
+    """Each public method is a part."""
 
-    def row(label: str, answers: list[str], seconds: float) -> list[str]:
-        grades = [grade(text, e.answers) for text, e in zip(answers, examples, strict=True)]
-        scores = (f"{100 * fmean(column):.2f}" for column in zip(*grades, strict=True))
-        return [label, f"{len(answers) / seconds:.1f}", f"{direct_seconds / seconds:.0%}", *scores]
+    examples: list[Example]
+    model: str | None
+    threads: int
+    scale: float
 
-    show(
-        [f"{len(examples):,} dev questions, new texts", "A second", "Against Reader", "EM", "F1"],
-        [
-            row("Reader, called directly", direct, direct_seconds),
-            row(f"HTTP, {CLIENTS} clients", served, served_seconds),
-        ],
-    )
-    return len(examples) / served_seconds
+    def _scaled(self, count: int) -> int:
+        return max(1, round(count * self.scale))
+
+    def _text(self, characters: int) -> str:
+        return "\n\n".join(dict.fromkeys(each.context for each in self.examples))[:characters]
+
+    async def start(self) -> None:
+        runs = []
+        for _ in range(self._scaled(3)):
+            async with serving(self.threads, self.model) as server:
+                runs.append((server.start_seconds, server.megabytes, server.peak_megabytes))
+        seconds, after, peak = map(median, zip(*runs, strict=True))
+        show(
+            [f"Start-up, median of {len(runs)}", "Seconds until healthy", "MB then", "Peak MB"],
+            [[self.model or DEFAULT_MODEL, f"{seconds:.1f}", f"{after:.0f}", f"{peak:.0f}"]],
+        )
+
+    async def throughput(self) -> None:
+        """The three take turns, so that a noisy machine slows all."""
+        reader = Reader.load(self.model or DEFAULT_MODEL, device="cpu", threads=self.threads)
+        requests, each = fresh_requests(self.examples), self._scaled(80)
+        labels = ["HTTP, 1 core", f"HTTP, {self.threads} cores", f"Reader, {self.threads} cores"]
+        seconds = [0.0] * len(labels)
+        async with serving(1, self.model) as one, serving(self.threads, self.model) as many:
+            for _ in range(ROUNDS):
+                bodies, found, marks = list(islice(requests, each)), [], [time.perf_counter()]
+                for server in (one, many):
+                    replies = await from_clients(server.session, bodies, CLIENTS)
+                    found.append([reply.body["answer"] for reply in replies])
+                    marks.append(time.perf_counter())
+                direct = [a.answer for a in reader.answer_many(Query(**body) for body in bodies)]
+                marks.append(time.perf_counter())
+                assert found == [direct, direct], "The server's answers are not the reader's."
+                seconds = [total + marks[n + 1] - marks[n] for n, total in enumerate(seconds)]
+        rows = [
+            [label, f"{ROUNDS * each / taken:.1f}", f"{seconds[0] / taken:.2f}"]
+            for label, taken in zip(labels, seconds, strict=True)
+        ]
+        show([f"{ROUNDS * each:,} questions, new texts", "A second", "Against 1 core"], rows)
+
+    async def overload(self) -> None:
+        requests, count, seconds = fresh_requests(self.examples), self._scaled(100), 15 * self.scale
+        async with serving(self.threads, self.model) as server:
+            started = time.perf_counter()
+            await from_clients(server.session, islice(requests, count), CLIENTS)
+            rate = OVERLOAD * count / (time.perf_counter() - started)
+            answers, checks = await asyncio.gather(
+                at_rate(server.session, requests, rate, seconds),
+                at_rate(server.session, repeat(None), 10, seconds, "/health"),
+            )
+        show(
+            [f"{OVERLOAD} times capacity: {rate:.0f} a second for {seconds:.0f} s", *REPLY_HEADER],
+            by_status("/answer", answers) + by_status("/health", checks),
+        )
+
+    async def long(self) -> None:
+        text = self._text(self._scaled(1_000_000))
+        short = next(fresh_requests(self.examples))
+        async with serving(self.threads, self.model) as server:
+            call = send(server.session, short | {"context": text})
+            await server.watch(f"{len(text):,} characters", call, beside=short)
+
+    async def floods(self) -> None:
+        question = {"question": self.examples[0].question}
+        too_long = json.dumps(question | {"context": "a" * 7_990_000}).encode()
+        tiny_values = b'{"requests": [' + b"{}," * 2_660_000 + b"{}]}"
+        batch = json.dumps({"requests": [question | {"context": self._text(30_000)}] * 256})
+        dense = question | {"context": (CHINESE * 200)[:5000]}
+        floods = {
+            "bodies of 7.99 MB": (self._scaled(150), too_long, "/answer"),
+            "bodies of tiny JSON values": (self._scaled(150), tiny_values, "/answer/batch"),
+            "uploads of 7.5 MB": (self._scaled(60), b"Tartu " * 1_250_000, "/extract"),
+            "batch of 256 x 30,000 characters": (1, batch.encode(), "/answer/batch"),
+            "texts of 5,000 Chinese characters": (self._scaled(100), dense, "/answer"),
+        }
+        for label, (count, body, path) in floods.items():
+            async with serving(self.threads, self.model) as server:
+                calls = (send(server.session, body, path) for _ in range(count))
+                await server.watch(f"{count} {label}", *calls)
+
+    async def loading(self) -> None:
+        short = next(fresh_requests(self.examples))
+        async with serving(self.threads, None) as server:
+            call = send(server.session, short | {"model": "dcn-lstm"})
+            await server.watch("The first use of dcn-lstm", call, beside=short)
+
+    async def cache(self) -> None:
+        count, rows, answered = self._scaled(400), [], 0
+        requests = fresh_requests(self.examples)
+        async with serving(self.threads, self.model) as server:
+            for _ in range(ROUNDS):
+                replies = await from_clients(server.session, islice(requests, count), CLIENTS)
+                answered += sum(reply.status == "200" for reply in replies)
+                cached = await server.metric("coattend_cache_bytes") / 1e6
+                rows.append([f"{answered:,}", f"{server.megabytes:.0f}", f"{cached:.0f}"])
+        show(["New texts answered", "Memory, MB", "Of it the cache, MB"], rows)
 
 
-async def overload(server: Server, examples: list[Example], rate: float, seconds: float) -> None:
-    answers, checks = await asyncio.gather(
-        at_rate(server.session, fresh_requests(examples), rate, seconds),
-        at_rate(server.session, repeat(None), 10, seconds, "/health"),
-    )
-    sent = len(answers) / (answers[-1].sent - answers[0].sent)
-    show(
-        [f"{OVERLOAD} times capacity: {sent:.0f} a second for {seconds:.0f} s", *REPLY_HEADER],
-        by_status("/answer", answers) + by_status("/health", checks),
-    )
+PARTS = [name for name in vars(Benchmark) if not name.startswith("_")]
 
 
-async def long_document(server: Server, examples: list[Example], characters: int) -> None:
-    """The question is off the topic, so that every window has to be read."""
-    text = "\n\n".join(dict.fromkeys(example.context for example in examples))[:characters]
-    body = {"question": "Which beekeeper of Tartu repairs clocks?", "context": text}
-    shorts = fresh_requests(examples[::50])
-    before = peak = server.megabytes
-    long, beside = asyncio.create_task(send(server.session, body)), []
-    while not long.done():
-        beside.append(asyncio.create_task(send(server.session, next(shorts))))
-        for _ in range(50):
-            peak = max(peak, server.megabytes)
-            await asyncio.sleep(0.01)
-    label = f"{len(text):,} characters"
-    windows = await server.metric("coattend_batch_windows_sum")
-    show(
-        [f"A long request ({windows:,.0f} windows read in all)", *REPLY_HEADER],
-        by_status(label, [long.result()])
-        + by_status("Paragraphs meanwhile", await asyncio.gather(*beside)),
-    )
-    rows = [
-        ["After start", f"{before:.0f}"],
-        [f"Added by {label}, at most", f"{peak - before:.0f}"],
-    ]
-    show(["Memory", "MB"], rows)
-
-
-async def fresh_texts(server: Server, count: int) -> None:
-    bodies = ({"question": "Where?", "context": f"Crate {n} is in Tartu."} for n in range(count))
-    rows, answered = [], 0
-    for _ in range(ROUNDS):
-        replies = await from_clients(server.session, islice(bodies, count // ROUNDS), CLIENTS)
-        answered += sum(reply.status == "200" for reply in replies)
-        cache = await server.metric("coattend_cache_bytes") / 1e6
-        rows.append([f"{answered:,}", f"{server.megabytes:.0f}", f"{cache:.0f}"])
-    show(["Fresh texts answered", "Memory, MB", "Of it the cache, MB"], rows)
-
-
-async def start_up(threads: int, repeats: int) -> None:
-    ways = {
-        f"{DEFAULT_MODEL} alone": [f"--model={DEFAULT_MODEL}"],
-        f"All {len(shipped_models())} shipped models": [],
-    }
-    runs: dict[str, list[tuple[float, float]]] = {label: [] for label in ways}
-    for label, args in [*ways.items()] * repeats:
-        async with serving(threads, *args) as server:
-            runs[label].append((server.start_seconds, server.megabytes))
-    medians = {label: [*map(median, zip(*each, strict=True))] for label, each in runs.items()}
-    rows = [[label, f"{seconds:.1f}", f"{mb:.0f}"] for label, (seconds, mb) in medians.items()]
-    show([f"Start-up, median of {repeats}", "Seconds until healthy", "Memory, MB"], rows)
-
-
-async def measure(pool: list[Example], threads: int, scale: float) -> None:
-    examples = sample(pool, round(1000 * scale))
-    random.Random(0).shuffle(examples)
-    async with serving(threads) as server:
-        reader = Reader.load(device="cpu", threads=threads)
-        capacity = await throughput(server, reader, examples)
-        await overload(server, examples[::-1], OVERLOAD * capacity, 30 * scale)
-    async with serving(threads) as server:
-        await long_document(server, pool, round(1_000_000 * scale))
-    async with serving(threads) as server:
-        await fresh_texts(server, round(20_000 * scale))
-    await start_up(threads, max(1, round(3 * scale)))
-
-
-def main(data: Path, threads: int = 1, scale: float = 1) -> None:
-    print(f"{cpu_name()}, {psutil.cpu_count()} cores, {threads} for inference\n")
+def main(
+    data: Path,
+    part: list[str] = PARTS,
+    model: str | None = None,
+    threads: int = 2,
+    scale: float = 1,
+) -> None:
+    print(f"{cpu_name()}, {len(os.sched_getaffinity(0))} cores, {threads} for the server\n")
     allow_many_connections()
-    asyncio.run(measure(load_set(data, "dev-v1.1"), threads, scale))
+    examples = list(load_set(data, "dev-v1.1"))
+    random.Random(0).shuffle(examples)
+    for name in part:
+        asyncio.run(getattr(Benchmark(examples, model, threads, scale), name)())
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count, cycle
 from typing import Any
@@ -14,6 +14,7 @@ import numpy as np
 from coattend.model.datasets import Example
 
 REPLY_HEADER = ["Requests", "Median ms", "99% ms", "Longest ms"]
+_CHUNK = 2**16
 
 
 @dataclass
@@ -35,10 +36,27 @@ def fresh_requests(examples: list[Example]) -> Iterator[dict[str, str]]:
         yield {"question": example.question, "context": f"{number}. {example.context}"}
 
 
+def _headers(body: bytes) -> dict[str, str]:
+    kind = "application/json" if body.startswith(b"{") else "text/plain"
+    return {"Content-Type": kind, "Content-Length": str(len(body))}
+
+
+async def _chunks(body: bytes) -> AsyncIterator[bytes]:
+    for start in range(0, len(body), _CHUNK):
+        yield body[start : start + _CHUNK]
+        await asyncio.sleep(0)  # so that this process's other calls are timed truly
+
+
 async def send(session: aiohttp.ClientSession, body: Any = None, path: str = "/answer") -> Reply:
+    """A body of bytes goes as it is, so that many calls can share one."""
+    payload = (
+        {"data": _chunks(body), "headers": _headers(body)}
+        if isinstance(body, bytes)
+        else {"json": body}
+    )
     sent = time.perf_counter()
     try:
-        async with session.request("POST" if body else "GET", path, json=body) as response:
+        async with session.request("POST" if body else "GET", path, **payload) as response:
             status = str(response.status)
             content = await (response.json() if response.ok else response.text())
     except (aiohttp.ClientError, TimeoutError) as error:

@@ -23,18 +23,18 @@ class PausedService:
         self.engine = self.model.reader.engine
         self.batches = []
         self.before_batch = lambda windows: None
-        self._resumed = threading.Event()
+        self.resumed = threading.Event()
         for engine in filter(None, (self.engine, self.model.reader.scout)):
             engine.score = partial(self._score_when_resumed, engine.score)
 
     def _score_when_resumed(self, score, windows):
         self.batches.append(list(windows))
-        self._resumed.wait()
+        self.resumed.wait()
         self.before_batch(windows)
         return score(windows)
 
     def resume(self):
-        self._resumed.set()
+        self.resumed.set()
 
     def set_pace(self, reader, scout=0):
         """In seconds a token, in place of what this machine showed."""
@@ -53,21 +53,28 @@ class PausedService:
 
 
 @contextmanager
-def paused_service(**settings):
-    """`model=()` serves all the shipped models, as `coattend serve` does."""
-    app = create_app(Settings(**{"device": "cpu", "threads": 1, "model": [QUICK_MODEL]} | settings))
+def serving(app):
+    """Yields a client of `app`, which runs on a thread."""
     server = uvicorn.Server(uvicorn.Config(app, port=0, ws="none", log_config=None))
     thread = threading.Thread(target=server.run)
     thread.start()
     try:
         wait_until(lambda: server.started)
         url = "http://{}:{}".format(*server.servers[0].sockets[0].getsockname())
-        with httpx.Client(base_url=url, timeout=120) as client, ThreadPoolExecutor(64) as pool:
-            service = PausedService(app, client, pool)
-            try:
-                yield service
-            finally:
-                service.resume()
+        with httpx.Client(base_url=url, timeout=120) as client:
+            yield client
     finally:
         server.should_exit = True
         thread.join()
+
+
+@contextmanager
+def paused_service(**settings):
+    """`model=()` serves all the shipped models, as `coattend serve` does."""
+    app = create_app(Settings(**{"device": "cpu", "threads": 1, "model": [QUICK_MODEL]} | settings))
+    with serving(app) as client, ThreadPoolExecutor(64) as pool:
+        service = PausedService(app, client, pool)
+        try:
+            yield service
+        finally:
+            service.resume()

@@ -12,8 +12,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from coattend.app.web.errors import Refusal
 from coattend.app.web.middleware.key import route_path
 
-_LEAST_LIMIT = 250_000  # more than the largest batch has, at the default limits
-_BYTES_PER_VALUE = 32
+_LEAST_LIMIT = 500_000  # more than any body within the default limits has
+_BYTES_PER_VALUE = 16
+_FILE_ROUTES = ("/extract", "/table/fields")
 _OPENERS = b"[{,"
 # Up to the next of them outside a string. It never backtracks, and it matches at the end too.
 _TO_NEXT_VALUE = re.compile(rb'(?s)(?:[^"[{,]++|"(?:[^"\\]++|\\.?)*+"?)*+.?')
@@ -25,7 +26,7 @@ class JsonLimit:
     max_bytes: int
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or route_path(scope) == "/extract":
+        if scope["type"] != "http" or route_path(scope) in _FILE_ROUTES:
             return await self.app(scope, receive, send)
 
         async def receive_whole() -> Message:

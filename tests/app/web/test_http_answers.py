@@ -74,11 +74,13 @@ def test_a_question_of_sixty_words_is_answered(api):
     assert (best["answer"], best["start"], best["end"]) == ("Tartu", 20, 25)
 
 
-def test_explain_gives_attention_for_each_word_of_the_question(api):
+def test_explain_gives_attention_for_each_word_of_the_question(api, reader):
     explanation = ask(api, BEES | {"explain": True})["explanation"]
     assert [entry["word"] for entry in explanation] == ["Where", "does", "Nuria", "keep", "bees"]
+    assert explanation == asdict(reader.answer(**BEES, explain=True))["explanation"]
     for entry in explanation:
-        assert 0 < sum(word["weight"] for word in entry["attention"]) < 1.001
+        attended = {BEES["context"][word["start"] : word["end"]] for word in entry["attention"]}
+        assert attended == {"Nuria", "keeps", "bees", "in", "Tartu"}
 
 
 def test_concurrent_requests_get_what_the_reader_gives_each_alone(api, reader):

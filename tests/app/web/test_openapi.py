@@ -37,6 +37,9 @@ def test_operation_ids_are_short_names(api):
     assert names == {
         "/answer": "answer",
         "/answer/batch": "answer_batch",
+        "/answer/table": "answer_table",
+        "/table/workbook": "table_workbook",
+        "/table/fields": "table_fields",
         "/extract": "extract",
         "/models": "models",
         "/models/{name}": "question_answering",
