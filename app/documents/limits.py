@@ -8,7 +8,7 @@ UNPACKED_BYTES = 200_000_000
 PIXELS = 100_000_000
 OCR_PAGES = 30
 SECONDS = 45
-"""For a file, and again for each page of OCR."""
+"""Of processor time for a file, and again for each page of OCR."""
 MEMORY_BYTES = 1_000_000_000
 OCR_MEMORY_BYTES = 2_500_000_000
 

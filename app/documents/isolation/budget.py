@@ -1,6 +1,7 @@
 """Holds a worker to the time, memory and pages of OCR that one file may take."""
 
 import faulthandler
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,7 +29,7 @@ class _Budget:
         try:
             yield
         finally:
-            faulthandler.cancel_dump_traceback_later()
+            _set_timer(0)
 
     def reserve_ocr(self, pages: int) -> None:
         """A mail's attachments draw on one count."""
@@ -52,13 +53,22 @@ class _Budget:
     def _enforce(self) -> None:
         if not self._seconds:
             return
-        # Its timer ends the process from a thread of its own, even while C code runs on.
-        faulthandler.dump_traceback_later(self._seconds, exit=True)
+        _set_timer(self._seconds)
         if sys.platform != "win32":
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would store the file
             _, hard = resource.getrlimit(resource.RLIMIT_DATA)
             with suppress(ValueError):  # macOS may refuse; a stricter limit may be in force already
                 resource.setrlimit(resource.RLIMIT_DATA, (self._memory, hard))
+
+
+def _set_timer(seconds: float) -> None:
+    """Ends the process, even while C code runs on. Zero stops the timer."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, seconds)  # so a busy machine refuses nothing more
+    elif seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
 
 
 budget = _Budget()

@@ -3,8 +3,8 @@
 import atexit
 import json
 import os
+import signal
 import sys
-import time
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
 from threading import BoundedSemaphore
@@ -71,16 +71,16 @@ def parse_isolated(data: bytes, media_type: str, max_characters: int) -> Documen
 
 def _exchange(worker: Popen[bytes], request: dict[str, Any], data: bytes) -> dict[str, Any]:
     assert worker.stdin and worker.stdout
-    started = time.monotonic()
     with suppress(BrokenPipeError):
         worker.stdin.writelines([json.dumps(request).encode(), b"\n", data])
         worker.stdin.flush()
     if (line := worker.stdout.readline()).endswith(b"\n"):
         return dict(json.loads(line))
-    if worker.wait() < 0:  # PDFium aborts when it is refused memory
-        raise limits.out_of_memory()
-    if time.monotonic() - started >= request["seconds"]:
+    status = worker.wait()
+    if status == (1 if sys.platform == "win32" else -signal.SIGPROF):
         raise TooLargeError(f"file takes more than the limit of {request['seconds']} s to read.")
+    if status < 0:  # PDFium aborts when it is refused memory
+        raise limits.out_of_memory()
     return {"fault": f"its process ended with status {worker.returncode}."}
 
 

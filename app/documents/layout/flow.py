@@ -12,6 +12,7 @@ from coattend.app.documents.layout.wraps import (
     MARKER,
     WRAP,
     ends_a_sentence,
+    is_unfinished,
     reach,
     runs_on,
     same_size,
@@ -131,10 +132,14 @@ class _Writer:
             return "\n"
         if line.text[-1] in "-\u2010" and line.text[-2:-1].isalnum() and len(line.text) > 20:
             return WRAP
+        if not on and starts_an_item(line.text) and ":" in line.text[:40]:
+            margin, is_prose = self.margin, False  # a label's value ends where it likes
         # The share of the line that the next word would have left empty.
         room = (margin - reach(line, below)) / (min(margin, 1e9) - line.left)
         if on:
             return WRAP if room < 0.3 or not is_prose else "\n"
+        if room < 0.01 and is_unfinished(line.text):
+            return WRAP
         if starts_an_item(below.text) or len(line.text) < self.shortest - 10:
             return "\n"
         if not ends_a_sentence(line.text):

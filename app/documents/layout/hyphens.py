@@ -47,7 +47,7 @@ class _Hyphens:
             return True
         if f"{first}-{second}" in self._spellings or self._is_never_hyphenated:
             return False
-        return first + second in _english() or not (_is_a_word(first) and _is_a_word(second))
+        return first + second in english() or not (_is_a_word(first) and _is_a_word(second))
 
     def _sides(self, found: re.Match[str]) -> tuple[str, str]:
         line = self._text[max(found.start() - _LONGEST_WORD, 0) : found.start()]
@@ -67,7 +67,7 @@ class _Hyphens:
     def _is_never_hyphenated(self) -> bool:
         """Most programs break a line only at a hyphen that was typed."""
         pairs = list(filter(None, map(self._halves, _BREAK.finditer(self._text))))
-        plain = sum(a + b in _english() and not _is_a_word(b) for a, b in pairs)
+        plain = sum(a + b in english() and not _is_a_word(b) for a, b in pairs)
         return len(pairs) >= _ENOUGH_BREAKS and 8 * plain < len(pairs)
 
     @cached_property
@@ -81,12 +81,12 @@ class _Hyphens:
 
 
 def _is_a_word(letters: str) -> bool:
-    listed = len(letters) > 2 and letters in _english()
+    listed = len(letters) > 2 and letters in english()
     return listed or letters in _SHORT_WORDS
 
 
 @cache
-def _english() -> Container[str]:
+def english() -> Container[str]:
     from spellchecker import SpellChecker
 
     return SpellChecker()

@@ -22,6 +22,8 @@ class Run:
     size: float
     spaces: NDArray[np.float64] = field(default_factory=lambda: NO_SPACES)
     """[spaces, 2]: the left and right of each space in the text, if they are known."""
+    detached: bool = False
+    """Whether no space was typed before it, in a file whose words have typed spaces."""
 
     def overlap(self, left: float, right: float) -> float:
         return min(self.right, right) - max(self.left, left)

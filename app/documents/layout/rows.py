@@ -9,6 +9,7 @@ from coattend.app.documents.layout.page import NO_SPACES, Row, Rules, Run
 from coattend.app.documents.shape import lowered, raised
 
 _USUAL_SPACE, _WIDEST_SPACE, _WIDEST_AFTER_STOP, _WIDEST_STRETCHED = 0.65, 0.8, 1.3, 3.5
+_NARROWEST_SPACE = 0.12
 _LONGEST_MARK = _MOST_STRETCHED = 12
 _NEAR = 3  # rows
 _LEFT = attrgetter("left")
@@ -90,6 +91,7 @@ def _tight_columns(row: Row, model: Row) -> list[float]:
             (left + right) / 2
             for left, right in run.spaces[first : first + _LONGEST_MARK].tolist()
             if left < after.left
+            and right - left < 0.55 * row.size  # monospaced words line up by chance
             and (
                 _lined_up(right, after.left, row.size)
                 or _lined_up(left, before.right, row.size)
@@ -131,7 +133,7 @@ def _merged(runs: list[Run], cuts: list[float], near: list[Row]) -> list[Run]:
             continue  # drawn twice, to look bold
         if not _any_between(cuts, right, run.left) and _is_a_space(gap, runs, at, near):
             groups[-1].append(run)
-            texts[-1].append(" " * (gap > 0.12 or gap < -1) + run.text)
+            texts[-1].append(" " * (gap > _NARROWEST_SPACE or gap < -1) + run.text)
         else:
             groups.append([run])
             texts.append([run.text])
@@ -145,9 +147,13 @@ def _merged(runs: list[Run], cuts: list[float], near: list[Row]) -> list[Run]:
 
 def _is_a_space(gap: float, runs: list[Run], at: int, near: list[Row]) -> bool:
     """Whether the gap before `runs[at]`, in ems, parts words rather than cells."""
+    run = runs[at]
+    if run.detached and gap > _NARROWEST_SPACE and len(runs) > 2:
+        edges = ((_starts_level, run), (_ends_level, run), (_ends_level, runs[at - 1]))
+        if len(run.text) > 1 and any(level(one, row) for level, one in edges for row in near):
+            return False
     if gap <= _USUAL_SPACE or gap > _WIDEST_STRETCHED:
         return gap <= _USUAL_SPACE
-    run = runs[at]
     if sum(_starts_level(run, row) for row in near) > 1:
         return False
     widest = _WIDEST_AFTER_STOP if _ends_a_sentence(runs[at - 1].text, run.text) else _WIDEST_SPACE
@@ -157,6 +163,11 @@ def _is_a_space(gap: float, runs: list[Run], at: int, near: list[Row]) -> bool:
 def _starts_level(run: Run, row: Row) -> bool:
     at = bisect_left(row.runs, run.left - 0.04 * run.size, key=_LEFT)
     return at < len(row.runs) and _lined_up(row.runs[at].left, run.left, run.size)
+
+
+def _ends_level(run: Run, row: Row) -> bool:
+    at = bisect_left(row.runs, run.right, key=_LEFT)
+    return at > 0 and _lined_up(row.runs[at - 1].right, run.right, run.size)
 
 
 def _ends_a_sentence(text: str, following: str) -> bool:
@@ -185,7 +196,15 @@ def _is_stretched(runs: list[Run], at: int, near: list[Row]) -> bool:
     while last + 1 < min(at + _MOST_STRETCHED, len(runs)) and is_alike(last + 1):
         last += 1
     words = runs[first : last + 1]
-    # The words then start and end with a line of prose above or below.
+    if 2 * sum(word.text[0].isalpha() for word in words) <= len(words):
+        return False
+    even = all(_lined_up(b.left - a.right, gap, 2 * run.size) for a, b in pairwise(words))
+    flush = any(_ends_level(words[-1], row) for row in near)
+    if even and flush and len(words) > 2 and any(word.text.islower() for word in words):
+        return sum(_ends_level(runs[at - 1], row) or _starts_level(run, row) for row in near) <= (
+            len(near) > 3
+        )
+    # Otherwise the words must start and end with a line of prose above or below.
     for row in near:
         place = bisect_left(row.runs, run.left, key=_LEFT)
         if place and (line := row.runs[place - 1]).text.count(" ") > 1 and line.right > run.left:

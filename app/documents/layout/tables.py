@@ -1,5 +1,6 @@
 """Finds the extent and the columns of a table, ruled or not, and joins its wrapped cells."""
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ _HALF_LINE, _TIGHT, _BLANK_LINE, _FARTHEST = 0.85, 1.6, 1.9, 3.4
 _LOOK_AHEAD = 12
 _MOST_COLUMNS = 200
 _AMOUNT = re.compile(r"\W{0,3}(?:[A-Z]{3} ?)?\d[\d.,' ]*(?: ?[A-Z]{2,3}|\W{0,3})")
+_CENTS = re.compile(r"\d[.,]\d\d\)?$")
 
 
 def table_extent(rows: list[Row], first: int, top: int, rules: Rules) -> tuple[int, int]:
@@ -94,18 +96,32 @@ def table_rows(rows: list[Row], rules: Rules) -> Iterator[list[str]]:
         for column, run in line.items():
             edges[column] = max(edges.get(column, run.right), run.right)
     pitches = [a.pitch(b) for a, b in pairwise(rows)]
-    tight = min(_TIGHT, 1.15 * min((pitch for pitch in pitches if pitch > 1), default=_TIGHT))
+    line_pitch = min((pitch for pitch in pitches if pitch > 1), default=_TIGHT)
+    tight = min(_TIGHT, 1.15 * line_pitch)
     bands, spaces = [[lines[0]]], [0.0]
-    for (above, below), line in zip(pairwise(rows), lines[1:], strict=True):
-        if _parted(above, below, rules, tight):
+    fullest = len(lines[0])
+    for at, line in enumerate(lines[1:], 1):
+        above, below = rows[at - 1], rows[at]
+        # The first line of a tall cell may stand half a line above the rest of its row.
+        leads = at + 1 < len(rows) and pitches[at] < _HALF_LINE <= pitches[at - 1]
+        if _parted(above, below, rules, tight) or (
+            leads and len(line) < len(lines[at + 1]) <= fullest + 1 and fullest > 1
+        ):
+            fullest = 0
             bands.append([])
             spaces.append(above.pitch(below))
         bands[-1].append(line)
+        fullest = max(fullest, len(line))
     blank_line = max(_BLANK_LINE, 1.5 * median(pitches or [0]), 1.5 * tight)
+    # Blank lines may part whole blocks of rows. Rules, or the same space under most lines, do not.
+    is_ruled = sum(_parted(a, b, rules, math.inf) for a, b in pairwise(rows)) > 1
+    lone_lines = sum(len(band) == 1 and len(band[0]) > 1 for band in bands)
+    in_lines = median(spaces[1:] or [0]) / line_pitch
+    sure = len(bands) > 2 and (is_ruled or 2 * lone_lines > len(bands) or in_lines < 1.85)
     for band, space in zip(bands, spaces, strict=True):
         if space > blank_line and len(band[0]) > 1 and len(bands) < len(lines) / 2:
             yield []
-        whole = len(bands) > 1 and _is_one_row(band, edges, sure=len(bands) > 2)
+        whole = len(bands) > 1 and _is_one_row(band, edges, sure)
         for group in [band] if whole else _by_wraps(band, edges):
             cells = [""] * (max(map(max, group)) + 1)
             for column, runs in _stacks(group).items():
@@ -157,8 +173,7 @@ def _is_one_row(band: list[_Line], edges: dict[int, float], sure: bool) -> bool:
     """Whether the lines between two rules or spaces are a row with tall cells."""
     stacks = _stacks(band)
     for runs in stacks.values():
-        amounts = sum(bool(_AMOUNT.fullmatch(run.text)) for run in runs)
-        if amounts > 1 or sum(starts_an_item(run.text) for run in runs) > 1:
+        if sum(map(_is_amount, runs)) > 1 or sum(starts_an_item(run.text) for run in runs) > 1:
             return False
     tall = {column: runs for column, runs in stacks.items() if len(runs) > 1}
     single = len(stacks) - len(tall)
@@ -180,8 +195,9 @@ def _by_wraps(band: list[_Line], edges: dict[int, float]) -> Iterator[list[_Line
         (base, size), *_ = ((run.base, run.size) for run in line.values())
         beside = base - next(iter(above.values())).base < _HALF_LINE * size
         beside = beside and not above.keys() & line.keys()
+        fewest = math.inf if len(line) > 1 else 3 if len(latest) > 2 else 6
         wrapped = len(line) < len(latest) and all(
-            column in latest and _wraps(latest[column], run, edges[column], len(latest))
+            column in latest and _wraps(latest[column], run, edges[column], fewest)
             for column, run in line.items()
         )
         if not (wrapped or (beside and (len(group) == 1 or len(line) < len(latest)))):
@@ -192,10 +208,15 @@ def _by_wraps(band: list[_Line], edges: dict[int, float]) -> Iterator[list[_Line
     yield group
 
 
-def _wraps(above: Run, below: Run, edge: float, columns: int) -> bool:
-    if _AMOUNT.fullmatch(above.text) or starts_an_item(below.text):
+def _wraps(above: Run, below: Run, edge: float, fewest: float) -> bool:
+    """A full line of `fewest` words is taken to go on even where the next starts with a capital."""
+    if _is_amount(above) or _CENTS.search(below.text) or starts_an_item(below.text):
         return False
     if reach(above, below) < edge - 0.15 * (edge - above.left):
         return False
     words = above.text.count(" ") + 1
-    return (words > 1 and runs_on(above.text, below.text)) or words > (2 if columns > 2 else 5)
+    return (words > 1 and runs_on(above.text, below.text)) or words >= fewest
+
+
+def _is_amount(run: Run) -> bool:
+    return bool(_AMOUNT.fullmatch(run.text) or _CENTS.search(run.text))

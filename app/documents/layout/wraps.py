@@ -13,11 +13,20 @@ MARKER = re.compile(
 _ITEM = re.compile(
     rf"[{BULLETS[:-3]}]|- |\(?(?:\d{{1,2}}|[a-z]|[ivx]{{2,4}})[.)] "
     r"|\d{1,2}(?:\.\d{1,2})+\.? [A-Z]"
-    r"|\[[X ]\]|[A-Z][\w'./#()-]{0,30}(?: [\w'./#()-]{1,30}){0,3} ?:(?: |$)"
+    r"|\[[X ]\]|[A-Z][\w'./#()-]{0,30}(?: [\w'./#()-]{1,30}){0,4} ?:(?: |$)"
     r"|\[?\d{4}-\d\d-\d\d[ T]\d\d:|([-=_*])\1{3}"
 )
 _STOP = re.compile(r"[.!?:][\"')\]\u2019\u201d]?$")
 _PLAIN_WORD = re.compile(r"[(\"'\u2018\u201c]?[^\W\d_]+(?![\w.+-]{0,40}[@:/]\S|\.\w|\w)")
+_UNFINISHED = re.compile(
+    r"\b(?:[Ss]ections?|[Cc]lauses?|[Aa]rticle|[Pp]aragraph|Figure|Table|an?|the|of|in|to|by|as|at"
+    r"|one|two|three|four|five|six|ten|twelve|thirty|sixty|ninety)$"
+)
+
+
+def is_unfinished(text: str) -> bool:
+    """Whether it ends in a word after which "4.2" or "(6)" starts no item."""
+    return bool(_UNFINISHED.search(text[-12:]))
 
 
 def starts_an_item(text: str) -> bool:

@@ -1,13 +1,12 @@
-"""Puts the values of form fields, and text typed onto a page, among the page's runs."""
+"""Reads the values of form fields, and text that was typed onto a page."""
 
 import ctypes
-import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from pypdfium2 import PdfPage, raw
 
-from coattend.app.documents.layout.page import Page, Run
+from coattend.app.documents.layout.page import Box, Run
 from coattend.app.documents.pdf.frame import Frame
 from coattend.app.documents.shape import one_line, tick_box
 
@@ -18,27 +17,32 @@ _BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _CHOICES = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 _PASSWORD = 1 << 13
 _USUAL_SIZE = 10.0
-_BLANK = re.compile(r"_{3,}+|\.{5,}+")
 
 
-def add_annotations(source: PdfPage, form: Any, frame: Frame, page: Page) -> bool:
-    """Says whether the page also has comments, which are not read."""
-    commented, values = False, []
-    for annotation in _shown(source):
-        kind = raw.FPDFAnnot_GetSubtype(annotation)
-        contents = _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
-        commented |= kind not in _NOT_COMMENTS and bool(contents)
-        text = _value(form, annotation) if kind == raw.FPDF_ANNOT_WIDGET else contents
-        if kind in _FILLED and (text := one_line(re.sub(r"[\0-\x08]", "", text))):
-            raw.FPDFAnnot_GetRect(annotation, box := raw.FS_RECTF())
-            left, top, right, bottom = frame.boxes([box.left, box.top, box.right, box.bottom])[0]
+class Annotations(NamedTuple):
+    values: list[tuple[str, Box]]
+    """With their places in the PDF's own coordinates."""
+    has_comments: bool
+
+    def runs(self, frame: Frame) -> Iterator[Run]:
+        for text, box in self.values:
+            left, top, right, bottom = frame.boxes(box)[0].tolist()
             size = max(min(_USUAL_SIZE, bottom - top), 1)
             base = min((top + bottom) / 2, top + 1.2 * size) + 0.35 * size
-            end = min(right, left + 0.5 * size * len(text))
-            values.append(Run(text, float(left), float(end), float(base), float(size)))
-    if values:
-        page.runs = [part for run in page.runs for part in _without_blanks(run)] + values
-    return commented
+            yield Run(text, left + 0.2 * size, min(right, left + size * len(text) / 2), base, size)
+
+
+def annotations_of(page: PdfPage, form: Any) -> Annotations:
+    has_comments, values = False, []
+    for annotation in _shown(page):
+        kind = raw.FPDFAnnot_GetSubtype(annotation)
+        contents = _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
+        has_comments |= kind not in _NOT_COMMENTS and bool(contents)
+        text = _value(form, annotation) if kind == raw.FPDF_ANNOT_WIDGET else contents
+        if kind in _FILLED and (text := one_line(text)):
+            raw.FPDFAnnot_GetRect(annotation, box := raw.FS_RECTF())
+            values.append((text, (box.left, box.top, box.right, box.bottom)))
+    return Annotations(values, has_comments)
 
 
 def _shown(page: PdfPage) -> Iterator[Any]:
@@ -72,16 +76,3 @@ def _string(getter: Callable[..., int], *arguments: Any) -> str:
     units = (ctypes.c_ushort * (size // 2))()
     getter(*arguments, units, size)
     return bytes(units)[:-2].decode("utf-16-le", "replace")
-
-
-def _without_blanks(run: Run) -> Iterator[Run]:
-    """The words between lines of underscores or dots, so that each value can follow its label."""
-    if not _BLANK.search(run.text):
-        yield run
-        return
-    step = (run.right - run.left) / len(run.text)
-    for words in re.finditer(
-        r"[^\0 ](?:[^\0]*[^\0 ])?", _BLANK.sub(lambda b: "\0" * len(b[0]), run.text)
-    ):
-        left = run.left + step * words.start()
-        yield Run(words[0], left, left + 0.8 * step * len(words[0]), run.base, run.size)

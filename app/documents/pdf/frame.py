@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pypdfium2 import PdfPage, PdfTextPage, raw
 
-_SAMPLES = 7
+_SAMPLES = 5
 _TURNS = np.array([[[1, 0], [0, -1]], [[0, 1], [1, 0]], [[-1, 0], [0, 1]], [[0, -1], [-1, 0]]])
 
 
@@ -52,6 +52,10 @@ class Frame:
 
     def boxes(self, corners: ArrayLike) -> NDArray[np.float64]:
         """[n, 4]: left, top, right and bottom, from two opposite corners of each box."""
-        pairs = self.points(corners).reshape(-1, 4)
-        one, other = pairs[:, :2], pairs[:, 2:]
-        return np.hstack([np.minimum(one, other), np.maximum(one, other)])
+        x, y, other_x, other_y = np.reshape(corners, (-1, 4)).T
+        boxes = np.empty((4, len(x)))  # so that each edge's values lie together
+        for axis, (across, up) in enumerate(self._turn.T.tolist()):
+            ends = (across * x, across * other_x) if across else (up * y, up * other_y)
+            boxes[axis], boxes[axis + 2] = np.minimum(*ends), np.maximum(*ends)
+            boxes[axis::2] -= self._origin[axis]
+        return boxes.T

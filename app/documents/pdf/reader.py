@@ -20,7 +20,7 @@ from coattend.app.documents.isolation.budget import budget
 from coattend.app.documents.layout.page import Box, Page, Run
 from coattend.app.documents.layout.reading import read_pages
 from coattend.app.documents.limits import OCR_PAGES, check_length
-from coattend.app.documents.pdf.annotations import add_annotations
+from coattend.app.documents.pdf.annotations import annotations_of
 from coattend.app.documents.pdf.damage import is_cut_short, is_damaged
 from coattend.app.documents.pdf.drawings import Drawings, drawings_of
 from coattend.app.documents.pdf.runs import page_of
@@ -94,11 +94,13 @@ class _Reader:
         return notes
 
     def _page(self, source: pdfium.PdfPage, number: int) -> Page:
+        annotations = annotations_of(source, self._pdf.formenv)
         with closing(source.get_textpage()) as characters:
             if characters.count_chars() > 4 * self._max_characters + 100:  # spaces and breaks too
                 check_length(characters.count_chars(), self._max_characters)
-            page, frame = page_of(source, characters)
-        if add_annotations(source, self._pdf.formenv, frame, page):
+            page, frame = page_of(source, characters, is_filled_in=bool(annotations.values))
+        page.runs += annotations.runs(frame)
+        if annotations.has_comments:
             self.found["comments"].append(number)
         text = "".join([run.text for run in page.runs] + page.asides)
         self._size += len(text)

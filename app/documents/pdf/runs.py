@@ -13,10 +13,13 @@ from coattend.app.documents.pdf import characters as glyphs
 from coattend.app.documents.pdf.frame import Frame, pen_of
 
 _UNUSUAL = re.compile("[\ud800-\udfff\ufb00-\ufb06]+")
+_BLANKS = re.compile(r"\.\.{4,}"), re.compile(r"\.{5,}|_{3,}")
+_WIDE_GAP = 0.6  # of the characters' height
 _LETTER_SPACED = re.compile(r"(?:[^\W\d_]{1,2} ){3,}+[^\W\d_]{1,2}\W?")
 
 
-def page_of(page: PdfPage, characters: PdfTextPage) -> tuple[Page, Frame]:
+def page_of(page: PdfPage, characters: PdfTextPage, is_filled_in: bool) -> tuple[Page, Frame]:
+    """Dots that lead the eye count as a gap, and so do the lines on which a form is filled in."""
     codes = glyphs.codes_of(characters)
     indices = np.flatnonzero(~glyphs.is_space(codes))
     frame = Frame(page, characters, indices)
@@ -28,6 +31,8 @@ def page_of(page: PdfPage, characters: PdfTextPage) -> tuple[Page, Frame]:
     glyphs.name_glyphs(characters, indices, codes, boxes[:, 2] - boxes[:, 0])
     left, top, right, bottom = boxes.T
     shown = (right > 0) & (left < frame.width) & (bottom > 0) & (top < frame.height)
+    for blank in _BLANKS[is_filled_in].finditer(glyphs.as_text(codes)):
+        shown[blank.start() : blank.end()] = False
     for accent in glyphs.place_accents(codes, boxes):
         shown[accent] = spaced[accent : accent + 2] = False  # the gap alone will tell
     if not shown.all():
@@ -52,12 +57,17 @@ def _add_runs(
     shifted = np.maximum(abs(np.diff(bottom)), abs(np.diff(top)) / 2) > 0.08 * height
 
     # The boxes only suggest where a run ends. The baselines and sizes there settle it.
-    starts = np.concatenate([[0], np.flatnonzero((gap > 0.6) | shifted) + 1])
+    detached = np.zeros(len(codes), bool)
+    if ((gap > _WIDE_GAP) & ~shifted).any():
+        narrow = np.flatnonzero(spaced[1:] & (gap <= _WIDE_GAP) & ~shifted) + 1
+        detached[_untyped(characters, narrow, indices, gap)] = True
+    cut = (gap > _WIDE_GAP) | detached[1:]
+    starts = np.concatenate([[0], np.flatnonzero(cut | shifted) + 1])
     pens = np.array([pen_of(characters.raw, index) for index in indices[starts].tolist()])
     x, y = frame.points(pens[:, :2]).T
     base, size, aside = y - frame.slope * x, pens[:, 2], np.cos(pens[:, 3] - frame.angle) < 0.99
     apart = (abs(np.diff(base)) > 0.06 * size[1:]) | (abs(np.diff(size)) > 0.08 * size[1:])
-    apart = (apart | (gap[starts[1:] - 1] > 0.6)) & ~aside[1:] | (aside[1:] != aside[:-1])
+    apart = (apart | cut[starts[1:] - 1]) & ~aside[1:] | (aside[1:] != aside[:-1])
     kept = np.concatenate([[True], apart])
     starts, base, size, aside = starts[kept], base[kept], size[kept], aside[kept]
     tallest = np.maximum.reduceat(bottom - top, starts)
@@ -67,25 +77,47 @@ def _add_runs(
     spaced[starts] = False
     after = np.flatnonzero(spaced)  # the characters that follow a space
     spaces = np.column_stack([right[after - 1], left[after]])
-    text = np.insert(codes, after, ord(" ")).tobytes().decode("utf-32-le", "surrogatepass")
+    text = glyphs.as_text(np.insert(codes, after, ord(" ")))
+    unusual = codes.max() >= 0xD800
     bounds = np.append(starts, len(codes))
     spaces_before = after.searchsorted(bounds)
-    for (start, end), (first, last), is_aside, *place in zip(
+    for (start, end), (first, last), is_aside, is_detached, *place in zip(
         pairwise((bounds + spaces_before).tolist()),
         pairwise(spaces_before.tolist()),
         aside.tolist(),
+        detached[starts].tolist(),
         np.minimum.reduceat(left, starts).tolist(),
         np.maximum.reduceat(right, starts).tolist(),
         base.tolist(),
         size.tolist(),
         strict=True,
     ):
-        words = _UNUSUAL.sub(_spelt_out, text[start:end])
+        words = _UNUSUAL.sub(_spelt_out, text[start:end]) if unusual else text[start:end]
         if is_aside:
             page.asides.append(words)
         else:
-            run = Run(words, place[0], place[1], place[2], place[3], spaces[first:last])
+            run = Run(
+                words, place[0], place[1], place[2], place[3], spaces[first:last], is_detached
+            )
             page.runs.append(_closed_up(run) if _LETTER_SPACED.fullmatch(words) else run)
+
+
+def _untyped(
+    characters: PdfTextPage,
+    words: NDArray[np.intp],
+    indices: NDArray[np.intp],
+    gap: NDArray[np.float64],
+) -> NDArray[np.intp]:
+    """Cells may be no further apart than words, but have no typed space of the usual width."""
+    made_up = np.array(glyphs.are_made_up(characters, indices[words] - 1), bool)
+    if 3 * made_up.sum() >= len(words):  # this program types none
+        return words[:0]
+    usual = np.median(gap[words[~made_up] - 1])
+    alone = ~np.isin(words + 1, words) & ~np.isin(words - 1, words)  # unlike spaced letters
+    untyped: NDArray[np.intp] = words[
+        made_up & alone & (abs(gap[words - 1] - usual) > 0.15 * usual)
+    ]
+    return untyped
 
 
 def _spelt_out(found: re.Match[str]) -> str:

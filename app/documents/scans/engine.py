@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from functools import cache
 from pathlib import Path
 from statistics import median
@@ -12,6 +13,7 @@ import numpy as np
 import rapidocr
 from numpy.typing import NDArray
 
+from coattend.app.documents.layout.hyphens import english
 from coattend.app.documents.layout.page import Page, Run
 from coattend.app.documents.scans.ink import Piece, erase_rules, pieces_of
 from coattend.app.documents.scans.ocr import Picture
@@ -24,6 +26,7 @@ _MODELS = {
     "Rec": "PP-OCRv6_rec_small.onnx",
 }
 _DETECTION_PIXELS = 1_200_000
+_ZERO_FOR_O = re.compile(r"(?<![\w.,])0([a-z]{2,})\b")  # its commonest slip
 _LEAST_SCORE = 0.5
 _MOST_THREADS = 4
 
@@ -66,6 +69,7 @@ def recognise(picture: Picture, scale: float) -> Page:
 def _run(piece: Piece, text: str, usual: float, scale: float) -> Run:
     size = usual if piece.size < 1.3 * usual else piece.size  # ink shows a size only roughly
     left, right = piece.left - 0.12 * size, piece.right + 0.12 * size
+    text = _ZERO_FOR_O.sub(lambda z: f"O{z[1]}" if f"o{z[1]}" in english() else z[0], text)
     return Run(text, left * scale, right * scale, piece.base * scale, size * scale)
 
 

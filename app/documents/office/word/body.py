@@ -17,9 +17,11 @@ from coattend.app.documents.symbols import as_shown
 _MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNSEEN = ("pPr", "rPr", "sdtPr", "del", "moveFrom", "rt", "Fallback")  # the last is a second copy
 _SHIFTS = {"superscript": raised, "subscript": lowered}
+_SHIFTS_IN_A_LINE = _SHIFTS | {"moved up": raised, "moved down": lowered}
 _NOTE_NUMBERS = {"footnote": "decimal", "endnote": "lowerRoman"}
 _MOST_SPANNED = 63
-_SHORT_LINE = 80
+_SHORT_LINE, _LONGEST_MARK = 80, 8
+_LEAST_RISE, _LEAST_DROP = 4, 2
 
 
 class _Block(NamedTuple):
@@ -77,8 +79,8 @@ class _Walker:
                 if not ends:
                     continue
                 line = "".join(carried).strip(" \n").rstrip()
-                tight = bool(line) and (0 < len(label) < 4 or len(line) <= _SHORT_LINE)
-                yield _Block(line, tight)
+                is_a_line = 0 < len(line) <= _SHORT_LINE and line[-1] not in ".!?"
+                yield _Block(line, is_a_line or bool(label and line))
                 yield from (_Block(self.text(box)) for box in boxes)
             else:
                 yield _Block("".join(carried))
@@ -94,7 +96,8 @@ class _Walker:
         text = ""
         for shift, group in pieces:
             mixed_number = shift == "fraction" and text[-1:].isdigit()
-            text += " " * mixed_number + _SHIFTS.get(shift, str)("".join(p.text for p in group))
+            shifts = _SHIFTS_IN_A_LINE if text[-1:].strip() else _SHIFTS
+            text += " " * mixed_number + shifts.get(shift, str)("".join(p.text for p in group))
         self._count(len(text.strip()))
         listing = style | direct(paragraph.find("pPr/numPr"))
         if "numId" not in listing or not (counts or text.strip()):
@@ -109,7 +112,7 @@ class _Walker:
                     yield from self._pieces(child, looks, boxes)
             elif child.tag == "t":
                 text = as_shown(child.text or "", style.get("font", "")).replace("\xad", "")
-                yield _Piece(text, style.get("vertAlign", ""))
+                yield _Piece(text, _shift(style, text))
             elif child.tag == "sym":
                 yield _Piece(as_shown(chr(int(child.attrib["char"], 16)), child.get("font", "")))
             elif child.tag in _MARKS:
@@ -174,6 +177,15 @@ def _within(parent: Element, tags: tuple[str, ...]) -> Iterator[Element]:
             yield child
         elif child.tag not in _UNSEEN:
             yield from _within(child, tags)
+
+
+def _shift(looks: Properties, text: str) -> str:
+    """Some programs make a superscript by moving a run up and giving it a size of its own."""
+    height = looks.get("position", "")  # in half points
+    could_be = "sz" in looks and len(text) <= _LONGEST_MARK and height.removeprefix("-").isdecimal()
+    if could_be and not -_LEAST_DROP < int(height) < _LEAST_RISE:
+        return "moved up" if int(height) > 0 else "moved down"
+    return looks.get("vertAlign", "")
 
 
 def _is_gone(mark: Element | None) -> bool:

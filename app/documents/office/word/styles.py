@@ -3,7 +3,7 @@
 from coattend.app.documents.office.package import NOTHING, Element, value
 
 Properties = dict[str, str]
-_WANTED = ("vanish", "strike", "dstrike", "vertAlign", "numId", "ilvl")
+_WANTED = ("vanish", "strike", "dstrike", "vertAlign", "position", "sz", "numId", "ilvl")
 _LONGEST_CHAIN = 32
 
 
