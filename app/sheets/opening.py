@@ -33,7 +33,9 @@ def sheets_of(
 def _rows(sheet: Any) -> Iterator[Cells]:
     sheet.reset_dimensions()  # some programs state a wrong size
     with _damage_named():
-        yield from map(tuple, sheet.iter_rows(values_only=True))
+        for row in sheet.iter_rows(values_only=True):
+            # The library undoes this escape in shared strings, but not in a sheet's own.
+            yield tuple(c.replace("_x005F_", "_") if isinstance(c, str) else c for c in row)
 
 
 @contextmanager
