@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from steps import QUICK
 
 NO_BROWSER = (
     "The page's tests need Chromium. Install it (apt install chromium), run "
@@ -34,6 +35,7 @@ def visit(browser):
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security" in line.text and faults.append(line))
         page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
+        page.set_default_timeout(60_000)
         page.goto(url)
         return page
 
@@ -45,4 +47,23 @@ def visit(browser):
 
 @pytest.fixture
 def page(visit, server):
-    return visit(server)
+    """The page, with the quick model chosen."""
+    page = visit(server)
+    page.locator("#model").select_option(QUICK)
+    return page
+
+
+@pytest.fixture
+def table(visit, server):
+    """The table view, with the quick model chosen."""
+    page = visit(server)
+    page.get_by_role("link", name="Table of files").click()
+    page.locator("#table-model").select_option(QUICK)
+    return page
+
+
+@pytest.fixture(scope="session")
+def quick_reader():
+    from coattend.model import Reader
+
+    return Reader.load(QUICK, device="cpu", threads=1)

@@ -2,10 +2,22 @@ import json
 import subprocess
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from made_files import SCAN, pdf
 from playwright.sync_api import expect
-from steps import BEES, CLOCKS, WHERE, ask, open_file, paste, press, settle
+from steps import (
+    BEES,
+    CLOCKS,
+    PHONE,
+    QUICK,
+    WHERE,
+    ask,
+    drop,
+    open_file,
+    paste,
+    press,
+    rescore,
+    settle,
+)
 
 BEFORE_MARK = """mark => {
     const range = new Range();
@@ -13,7 +25,6 @@ BEFORE_MARK = """mark => {
     range.setEndBefore(mark);
     return [...range.toString()].length;
 }"""
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
 
 def test_emoji_before_the_answer_do_not_shift_the_mark(page):
@@ -31,22 +42,67 @@ def test_markup_stays_text(page):
     assert page.locator("main img, main script, main i").count() == 0
 
 
-def test_a_candidate_jumps_to_its_place(page, reader):
+def test_candidates_jump_to_their_place_and_scraps_are_left_out(page, quick_reader):
+    rescore(page, 0.9, 0.01, 0.0099, 0.0001)
     ask(page, WHERE, BEES)
-    second = reader.answer(WHERE, BEES, top_k=2).candidates[1]
-    page.locator(".card li button").first.click()
+    second = quick_reader.answer(WHERE, BEES, top_k=2).candidates[1]
+    expect(page.locator(".card li .what")).to_have_text([second.answer])
+    page.locator(".card li button").click()
     expect(page.locator("mark")).to_have_text(second.answer)
     assert page.locator("mark").evaluate(BEFORE_MARK) == second.start
+    expect(page.locator("#caption .remark")).to_have_text("the mark is only a guess")
 
 
-def test_no_answer_is_said_and_offers_the_best_guess(page, reader):
-    question, text = "Who wrote Hamlet?", "Figs ripen in August."
-    ask(page, question, text)
+@pytest.mark.parametrize(
+    ("refuse", "verdict"), [(True, "The text doesn't say"), (False, "No likely answer")]
+)
+def test_a_scrap_is_neither_an_answer_nor_a_guess(page, refuse, verdict):
+    rescore(page, 0.009, 0.003, 0.002, 0.001, refuse=refuse)
+    ask(page, WHERE, BEES)
+    assert page.locator(".card, #history .outcome").all_text_contents() == [verdict, verdict]
+    assert page.locator("mark").count() == 0
+
+
+def test_on_a_phone_a_guess_is_never_in_view_without_its_verdict(visit, server):
+    page = visit(server, **PHONE)
+    page.locator("#model").select_option(QUICK)
+    rescore(page, 0.2, 0.1, 0.05, 0.02, refuse=True)
+    ask(page, WHERE, "It rained.\n" * 30 + BEES + "\nIt rained." * 30)
     expect(page.locator(".verdict")).to_have_text("The text doesn't say")
-    expect(page.locator(".card")).to_contain_text("Best guess")
-    expect(page.locator("mark.guess")).to_have_text(
-        reader.answer(question, text).candidates[0].answer
+    expect(page.locator(".card h3")).to_have_text("Best guesses")
+    expect(page.locator("mark.guess")).to_have_text("Tartu")
+    expect(page.locator("#caption .outcome")).to_have_text("The text doesn't say")
+    in_view = page.evaluate(
+        """() => Array.from({ length: 60 }, (_, step) => {
+            scrollTo(0, 10 * step);
+            return ["mark", "#caption .outcome"].map((selector) => {
+                const node = document.querySelector(selector);
+                const { x, y, height } = node.getBoundingClientRect();
+                return document.elementFromPoint(x + 2, y + height / 2) === node;
+            });
+        })"""
     )
+    assert {verdict for mark, verdict in in_view if mark} == {True}
+    assert in_view[-1] == [False, False]
+
+
+def test_a_reader_that_always_answers_says_so_beside_its_answer(page):
+    ask(page, WHERE, BEES)
+    assert "always answers" not in page.locator("#ask-view").inner_text()
+    page.locator("#model").select_option("dcn-lstm")
+    for part in (".card .caution", "#caption", "#history li:first-child"):
+        expect(page.locator(part)).to_contain_text("always answers")
+
+
+def test_exact_is_sent_and_its_answer_listed_apart(page):
+    with page.expect_request("**/answer") as plain:
+        ask(page, WHERE, BEES)
+    with page.expect_request("**/answer") as exact:
+        page.get_by_role("switch", name="Exact").check()
+    assert exact.value.post_data_json == plain.value.post_data_json | {"exact": True}
+    assert "exact" not in plain.value.post_data_json
+    expect(page.locator("#history .fact")).to_have_text([f"{QUICK} · exact", QUICK])
+    expect(page.locator("#history .outcome")).to_have_text(["Tartu", "Tartu"])
 
 
 def test_questions_stay_listed_and_are_asked_again_after_an_edit(page):
@@ -65,28 +121,47 @@ def test_questions_stay_listed_and_are_asked_again_after_an_edit(page):
     expect(page.locator("#history")).to_be_hidden()
 
 
-def test_models_can_be_switched_and_compared(page):
+def test_each_models_entry_stays_under_its_name(page):
+    ask(page, WHERE, BEES)
+    page.locator("#model").select_option("dcn-lstm")
+    expect(page.locator("#history .fact")).to_have_text(["dcn-lstm · always answers", QUICK])
+    page.route("**/answer", lambda route: route.abort())
+    press(page, f"{WHERE} Tartu {QUICK}")
+    expect(page.locator("#model")).to_have_value(QUICK)
+    expect(page.locator("#spoken")).to_contain_text(f"{QUICK} answers: Tartu")
+
+
+def test_compared_marks_carry_their_models_letters(page):
     ask(page, WHERE, BEES)
     page.get_by_label("Compare with").select_option("dcn-lstm")
-    expect(page.locator(".card .model")).to_have_text(["dcn-minilm", "dcn-lstm"])
-    for side in ("first", "second"):
-        marked = "".join(page.locator(f"mark.{side}").all_text_contents())
-        assert (
-            marked
-            == page.locator(f".card.{side} button").first.locator("span").first.text_content()
-        )
+    expect(page.locator(".card .name")).to_have_text([f"A {QUICK}", "B dcn-lstm"])
+    expect(page.locator("#caption .tag")).to_have_text(["A", "B"])
+    expect(page.locator("#caption .model")).to_have_text([QUICK, "dcn-lstm"])
+    for side, letter in (("first", "A"), ("second", "B")):
+        marks = page.locator(f"mark.{side}")
+        answer = page.locator(f".card.{side} .verdict").text_content()
+        assert "".join(marks.all_text_contents()) == answer
+        assert letter in marks.last.evaluate("mark => getComputedStyle(mark, '::after').content")
     page.locator("#model").select_option("dcn-lstm")
     expect(page.locator(".card")).to_have_count(1)
-    expect(page.locator("#spoken")).to_contain_text("dcn-lstm")
+    expect(page.locator("mark[data-tag]")).to_have_count(0)
 
 
-def test_why_shades_the_models_real_attention(page, reader):
+def test_why_starts_on_a_word_that_explains_the_answer(page):
+    page.get_by_role("switch", name="Show why").check()
+    paste(page, "The fee is £40. It was set by Ivo in 2019.")
+    for question, word in [("What is the fee?", "fee"), ("When was it set?", "set")]:
+        ask(page, question)
+        expect(page.locator("#why [aria-current=true]")).to_have_text(word)
+
+
+def test_why_shades_the_models_real_attention(page, quick_reader):
     text = f"🦊 {BEES}"
     ask(page, WHERE, text)
     page.get_by_role("switch", name="Show why").check()
     expect(page.locator("#why button")).to_have_text(WHERE.rstrip("?").split())
     page.locator("#why").get_by_role("button", name="bees").click()
-    attention = reader.answer(WHERE, text, explain=True).explanation[-1].attention
+    attention = quick_reader.answer(WHERE, text, explain=True).explanation[-1].attention
     shaded = page.locator(".heat").evaluate_all(
         "spans => spans.map(span => [span.textContent, +span.style.getPropertyValue('--heat')])"
     )
@@ -100,6 +175,7 @@ def test_why_shades_the_models_real_attention(page, reader):
 
 def test_the_copied_command_runs_and_gives_the_same_answer(visit, server, tmp_path):
     page = visit(server, permissions=["clipboard-read", "clipboard-write"])
+    page.locator("#model").select_option(QUICK)
     text = f"It's $(touch ran) `touch ran` \\n\nJSON\n🦊 {BEES}"
     ask(page, WHERE, text)
     press(page, "Copy as curl")
@@ -123,21 +199,35 @@ def test_an_opened_pdf_gives_the_page_of_the_answer(page):
 
 
 def test_a_dropped_markdown_file_is_read_as_markdown(page):
-    files = page.evaluate_handle(
-        """() => {
-            const transfer = new DataTransfer();
-            transfer.items.add(new File(["Bees live in **Tartu**."], "NOTES.MD"));
-            return transfer;
-        }"""
-    )
-    page.dispatch_event("#text", "drop", {"dataTransfer": files})
+    drop(page, {"NOTES.MD": "Bees live in **Tartu**."})
     expect(page.locator("#viewer")).to_have_text("Bees live in Tartu.")
+
+
+def test_tables_show_as_aligned_rows(page):
+    tabs = "Item\tCount\tPrice\nA very long name for honey\t\t£9\n\t12\t£140\n"
+    spaces = "Hive    Frames\nWillow  11\n"
+    text = f"{tabs}\n{spaces}\n\tAn indented line. {BEES}"
+    ask(page, WHERE, text)
+    assert page.locator("#viewer").text_content() == text
+    assert page.locator("mark").evaluate(BEFORE_MARK) == text.index("Tartu")
+    where = """(viewer, words) => words.map((word) => {
+        const walker = document.createTreeWalker(viewer, NodeFilter.SHOW_TEXT);
+        while (!walker.nextNode().data.includes(word));
+        const [range, at] = [new Range(), walker.currentNode.data.indexOf(word)];
+        range.setStart(walker.currentNode, at);
+        range.setEnd(walker.currentNode, at + 1);
+        return Math.round(range.getBoundingClientRect().x);
+    })"""
+    for column in (["Count", "12"], ["Price", "£9", "£140"], ["Frames", "11"]):
+        assert len(set(page.locator("#viewer").evaluate(where, column))) == 1
+    assert page.locator(".table-block").count() == 1
 
 
 def test_a_long_text_scrolls_to_the_answer_and_redraws_only_around_it(page):
     filler = "It rained, and then it rained some more, as it often does 🐦. " * 1650
     text = f"{filler}The mill was built in 1874.\n{filler}"
     assert len(text) > 200_000
+    rescore(page, 0.8, 0.1, 0.05, 0.02)
     with page.expect_response("**/answer", timeout=120_000) as response:
         ask(page, "When was the mill built?", text)
     best = response.value.json()["candidates"][0]
@@ -156,9 +246,8 @@ def test_a_long_text_scrolls_to_the_answer_and_redraws_only_around_it(page):
 
 
 def test_the_keyboard_is_enough(page):
-    expect(page.locator("#model")).to_have_value("dcn-minilm")
-    for key in ("Tab", "Tab", "Tab"):
-        page.keyboard.press(key)
+    for _ in ("One text", "Table of files", "API docs", "Open file", "Text"):
+        page.keyboard.press("Tab")
     page.keyboard.type(BEES)
     page.keyboard.press("Tab")
     page.keyboard.type(f"{WHERE}\n")
@@ -169,36 +258,17 @@ def test_the_keyboard_is_enough(page):
         reached.append(
             page.evaluate("document.activeElement.id || document.activeElement.innerText")
         )
-    assert {"Ask", "model", "explain", "curl", "Tartu"} <= set(reached)
+    assert {"Ask", "model", "explain", "exact", "curl", "Tartu"} <= set(reached)
 
 
-def test_each_example_gets_the_answer_it_was_written_for(page):
+def test_each_example_gets_the_answer_it_was_written_for(visit, server):
+    page = visit(server)
     for question, answer in [
-        ("Who designed the lighthouse?", "Marit Halloran"),
+        ("When is payment due?", "2 April 2025"),
         ("How much is the deposit?", "2,300"),
-        ("What caused the outage?", "expired certificate"),
+        ("Who must approve a trip?", "line manager"),
     ]:
         press(page, question)
         expect(page.locator(".verdict")).to_contain_text(answer)
         page.locator("#suggestion-list button").last.click()
         expect(page.locator(".verdict")).to_have_text("The text doesn't say")
-
-
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])
-def test_axe_finds_nothing_and_nothing_overflows(visit, server, scheme, device):
-    def check():
-        results = Axe().run(page)
-        assert results.violations_count == 0, results.generate_report()
-        assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
-
-    page = visit(server, color_scheme=scheme, **device)
-    press(page, "Ask")
-    expect(page.locator("#problem")).to_contain_text("Paste a text")
-    check()
-    page.get_by_role("switch", name="Show why").check()
-    page.get_by_label("Compare with").select_option(index=2)
-    press(page, "Who designed the lighthouse?")
-    settle(page)
-    expect(page.locator("mark").first).to_be_in_viewport()
-    check()

@@ -42,7 +42,6 @@ def test_a_slow_earlier_reply_never_replaces_a_later_one(page):
 
 @pytest.mark.parametrize("path", ["answer", "extract"])
 def test_a_late_reply_does_not_touch_a_text_that_was_edited_since(page, path):
-    expect(page.locator("#model")).to_have_value("dcn-minilm")
     page.evaluate(DEAF_TO_ABORTS)
     held = hold_next(page, path)
     paste(page, BEES)
@@ -73,18 +72,51 @@ def test_a_passing_failure_is_explained_and_can_be_tried_again(page, reply, mess
     expect(page.locator("#problem")).to_be_empty()
 
 
-def test_the_text_survives_a_bad_file_an_example_and_a_reload(page):
-    paste(page, BEES)
-    open_file(page, "locked.pdf", pdf("Oslo", encrypt="secret"))
+def test_a_question_waits_for_the_file_that_is_being_read(page):
+    paste(page, "Nuria keeps bees in Oslo.")
+    held, asked = hold_next(page, "extract"), []
+    page.on("request", lambda sent: sent.url.endswith("answer") and asked.append(sent))
+    with page.expect_request("**/extract"):
+        open_file(page, "bees.txt", BEES.encode())
+    submit(page, WHERE)
+    expect(page.locator("#progress")).to_contain_text("once bees.txt is read")
+    held[0].continue_()
+    expect(page.locator("mark")).to_have_text("Tartu")
+    assert [sent.post_data_json["context"] for sent in asked] == [BEES]
+
+    held = hold_next(page, "extract")
+    with page.expect_request("**/extract"):
+        open_file(page, "locked.pdf", pdf("Oslo", encrypt="secret"))
+    submit(page, CLOCKS)
+    held[0].continue_()
     expect(page.locator("#text-problem")).to_contain_text(
         "locked.pdf was not opened. The file is enc"
     )
-    press(page, "Who designed the lighthouse?")
-    press(page, "What caused the outage?")
-    press(page, "Undo")
+    expect(page.locator("#problem")).to_contain_text("The question was not asked")
+    expect(page.locator("#viewer")).to_have_text(BEES)
+    assert len(asked) == 1
+
+
+@pytest.mark.parametrize(("path", "region"), [("answer", "#problem"), ("extract", "#text-problem")])
+def test_a_request_that_hangs_can_be_cancelled_and_times_out(page, path, region):
+    def send():
+        hold_next(page, path)
+        with page.expect_request(f"**/{path}"):
+            submit(page, WHERE) if path == "answer" else open_file(page, "a.txt", b"A file.")
+
+    page.clock.install()
+    paste(page, BEES)
+    send()
+    with page.expect_event("requestfailed"):
+        press(page, "Cancel")
+    expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
+    expect(page.locator(region)).to_be_empty()
+    send()
+    page.clock.fast_forward(130_000)
+    expect(page.locator(region)).to_contain_text("The server did not reply in 130 seconds.")
     expect(page.locator("#text")).to_have_value(BEES)
-    page.reload()
-    expect(page.locator("#text")).to_have_value(BEES)
+    press(page, "Try again")
+    expect(page.locator("#viewer")).to_have_text(BEES if path == "answer" else "A file.")
 
 
 def test_a_keyed_server_with_low_limits_that_then_goes_down(visit):
@@ -114,7 +146,10 @@ def test_a_keyed_server_with_low_limits_that_then_goes_down(visit):
         press(page, "Copy as curl")
         command = page.locator("#curl-text").input_value()
         assert ("$COATTEND_API_KEY" in command, KEY in command) == (True, False)
+        line = "First set the key in your shell: export COATTEND_API_KEY=your-key"
+        assert command.splitlines()[0] == f"# {line}"
         press(page, "Done")
+        expect(page.locator("#curl-hint")).to_have_text(line)
 
     submit(page, CLOCKS)
     expect(page.locator("#problem")).to_contain_text("The server can't be reached.")

@@ -7,11 +7,17 @@ from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.templating import Jinja2Templates
 
 from coattend.app.documents import MEDIA_TYPES
+from coattend.app.web.routes.table import MOST_CELLS
 
 _TEMPLATES = Path(__file__).resolve().parents[3] / "templates"
 # Named here because a host's own table may call a script plain text, which browsers won't run.
 _ASSET_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_ASSETS = {path.name: path for path in _TEMPLATES.glob("static/*") if path.suffix in _ASSET_TYPES}
+_STATIC = _TEMPLATES / "static"
+_ASSETS = {
+    path.relative_to(_STATIC).as_posix(): path
+    for path in _STATIC.rglob("*")
+    if path.suffix in _ASSET_TYPES
+}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -29,12 +35,16 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/")
 async def page(request: Request) -> HTMLResponse:
-    settings = request.app.state.service.settings
-    context = {"settings": settings, "media_types": MEDIA_TYPES}
+    context = {
+        "settings": request.app.state.service.settings,
+        "media_types": MEDIA_TYPES,
+        "most_cells": MOST_CELLS,
+        "scripts": sorted(name for name in _ASSETS if name.endswith(".js")),
+    }
     return _templates.TemplateResponse(request, "page.html", context, headers=_HEADERS)
 
 
-@router.get("/static/{name}")
+@router.get("/static/{name:path}")
 async def asset(name: str) -> FileResponse:
     if (path := _ASSETS.get(name)) is None:
         raise HTTPException(404)

@@ -19,3 +19,12 @@ export function choose(group, chosen) {
     other.setAttribute("aria-current", other === chosen);
   }
 }
+
+/** Has a button open a file input, and passes on the files that were chosen. */
+export function onChooseFiles(opener, input, use) {
+  opener.onclick = () => input.click();
+  input.onchange = () => {
+    if (input.files.length) use([...input.files]);
+    input.value = "";
+  };
+}

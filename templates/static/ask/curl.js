@@ -1,10 +1,11 @@
 // Copies the requests behind an answer as shell commands.
 
-import { byId } from "./dom.js";
-import { hasKey } from "./key.js";
-import { speak } from "./messages.js";
+import { byId } from "../common/dom.js";
+import { hasKey } from "../common/key.js";
+import { speak } from "../common/messages.js";
 
 const LABEL = byId("curl").textContent;
+const SET_KEY = "First set the key in your shell: export COATTEND_API_KEY=your-key";
 const CONTROL = /[\u007f-\u009f]/g; // JSON lets these through, and a terminal would obey them
 
 /** The body goes by standard input, since a long text does not fit in an argument. */
@@ -21,7 +22,8 @@ function command(request) {
 }
 
 export async function copyAsCurl(requests) {
-  const text = requests.map(command).join("\n");
+  const text = (hasKey() ? `# ${SET_KEY}\n` : "") + requests.map(command).join("\n");
+  byId("curl-hint").textContent = hasKey() ? SET_KEY : "";
   try {
     await navigator.clipboard.writeText(text);
   } catch {

@@ -1,7 +1,7 @@
 // Things to click: the examples, and an example's questions that have not been asked yet.
 
-import { button, byId, element, span } from "./dom.js";
-import { EXAMPLES } from "./examples.js";
+import { button, byId, element, span } from "../common/dom.js";
+import { EXAMPLES } from "../examples/texts.js";
 import { replaceText, source } from "./source.js";
 
 export function showExamples(ask) {
@@ -23,5 +23,6 @@ export function showSuggestions(ask) {
   const left = suggested.filter((question) => !asked.some((entry) => entry.question === question));
   list.replaceChildren(...left.map((question) => button("", () => ask(question), question)));
   byId("suggestions").hidden = !left.length;
-  if (hadFocus) byId("cards").querySelector("button")?.focus({ preventScroll: true });
+  const next = byId("cards").querySelector("button") ?? byId("curl");
+  if (hadFocus) next.focus({ preventScroll: true });
 }
