@@ -3,9 +3,9 @@
 Parsing one such body would stop the event loop for a second, and take thirty times its size.
 """
 
+import asyncio
 import re
 from dataclasses import dataclass
-from itertools import islice
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -29,21 +29,25 @@ class JsonLimit:
         if scope["type"] != "http" or route_path(scope) in _FILE_ROUTES:
             return await self.app(scope, receive, send)
 
+        limit = max(self.max_bytes // _BYTES_PER_VALUE, _LEAST_LIMIT)
+
         async def receive_whole() -> Message:
             chunks = []
             while (message := await receive())["type"] == "http.request":
                 chunks.append(message.get("body", b""))
                 if not message.get("more_body"):
-                    self._check(body := b"".join(chunks))
+                    if len(body := b"".join(chunks)) > limit:
+                        await asyncio.to_thread(_check, body, limit)
                     return {"type": "http.request", "body": body}
             return message
 
         return await self.app(scope, receive_whole, send)
 
-    def _check(self, body: bytes) -> None:
-        limit = max(self.max_bytes // _BYTES_PER_VALUE, _LEAST_LIMIT)
-        if sum(map(body.count, _OPENERS)) <= limit:
-            return
-        # JSON in UTF-16 or UTF-32 has zero bytes, and its strings cannot be told apart here.
-        if b"\0" in body or next(islice(_TO_NEXT_VALUE.finditer(body), limit + 1, None), None):
-            raise Refusal(413, f"body has too many JSON values; the limit is {limit:,}.")
+
+def _check(body: bytes, limit: int) -> None:
+    if sum(map(body.count, _OPENERS)) <= limit:
+        return
+    # JSON in UTF-16 or UTF-32 has zero bytes, and its strings cannot be told apart here.
+    # A loop in Python, unlike one in C, lets other threads run.
+    if b"\0" in body or any(n > limit for n, _ in enumerate(_TO_NEXT_VALUE.finditer(body))):
+        raise Refusal(413, f"body has too many JSON values; the limit is {limit:,}.")
