@@ -1,1 +1,1 @@
-"""`coattend ask`: its sources, its bulk mode and its output."""
+"""`coattend ask`: its sources, the choice of what to read, its bulk mode and its output."""

@@ -1,12 +1,14 @@
 """Answers a file of questions, a few rows at a time."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from coattend.model import Answer, InputError
+from coattend.app.commands.ask.contexts import Contexts
+from coattend.app.documents import Document
+from coattend.model import Answer, InputError, Query
 from coattend.model.datasets.row import Row
 from coattend.model.decoding.reading import Reading
-from coattend.model.query import Query
 
 if TYPE_CHECKING:
     from coattend.model import Reader
@@ -18,20 +20,29 @@ class Result(NamedTuple):
     row: Row
     outcome: Answer | str
     """The answer, or why there is none."""
+    page: int | None = None
 
 
-def answer_rows(reader: "Reader", rows: Iterable[Row], top_k: int) -> Iterator[Result]:
-    """One result a row, in order."""
-    group: list[tuple[Row, Reading | str]] = []
-    characters = 0
+class _Started(NamedTuple):
+    row: Row
+    reading: Reading | str
+    document: Document | None = None
+
+
+def answer_rows(
+    reader: "Reader", rows: Iterable[Row], options: Query, contexts: Contexts
+) -> Iterator[Result]:
+    """One result a row, in order. Each is asked with the settings of `options`."""
+    group, characters = list[_Started](), 0
     try:
         for row in rows:
             try:
-                query = Query(row.text("question"), _context(row), top_k)
+                question, (text, document) = row.text("question"), contexts.of(row)
+                query = replace(options, question=question, context=text)
                 characters += sum(map(len, query.passages))
-                group.append((row, reader.start(query)))
+                group.append(_Started(row, reader.start(query), document))
             except InputError as error:
-                group.append((row, str(error)))
+                group.append(_Started(row, str(error)))
             if len(group) == _ROWS_AT_ONCE or characters > _CHARACTERS_AT_ONCE:
                 yield from _finish(reader, group)
                 group, characters = [], 0
@@ -41,18 +52,12 @@ def answer_rows(reader: "Reader", rows: Iterable[Row], top_k: int) -> Iterator[R
     yield from _finish(reader, group)
 
 
-def _context(row: Row) -> str | list[str]:
-    given = row.fields.get("context")
-    if isinstance(given, list) and all(isinstance(passage, str) for passage in given):
-        return given
-    return row.text("context")
-
-
-def _finish(reader: "Reader", group: list[tuple[Row, Reading | str]]) -> Iterator[Result]:
-    reader.finish([reading for _, reading in group if isinstance(reading, Reading)])
-    for row, reading in group:
+def _finish(reader: "Reader", group: list[_Started]) -> Iterator[Result]:
+    reader.finish([each.reading for each in group if isinstance(each.reading, Reading)])
+    for row, reading, document in group:
         try:
             outcome = reading if isinstance(reading, str) else reading.answer()
         except InputError as error:
             outcome = str(error)
-        yield Result(row, outcome)
+        start = None if isinstance(outcome, str) else outcome.start
+        yield Result(row, outcome, document.page(start) if document and start is not None else None)

@@ -1,15 +1,17 @@
 """Opens the files that the command line names."""
 
 import sys
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from coattend.app.commands.terminal import one_line, warn
-from coattend.app.documents import FILE_BYTES, MEDIA_TYPES, Document, read_document
-from coattend.model import InputError, TooLargeError
-from coattend.model.limits import Limits
+from coattend.app.documents import FILE_BYTES, Document, read_document
+from coattend.model import InputError
+from coattend.model.engines.devices import cores
 
 STDIN = Path("-")
 
@@ -37,26 +39,27 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
         raise type(error)(f"{name_of(path)}: {error}") from None
 
 
-def read_sources(paths: list[Path], limits: Limits) -> list[Source]:
-    """The files that can be read. Each of the others is reported."""
-    if len(paths) > limits.passages:
-        raise TooLargeError(f"{len(paths):,} files were given; the limit is {limits.passages:,}.")
-    sources, room = [], limits.context_characters
-    for path in paths:
+def read_sources(paths: Iterable[Path], max_characters: int) -> Iterator[Source]:
+    """The files that can be read, in order, parsed on all cores. Each other one is reported."""
+    for path, parsed in _parsing(paths, max_characters):
         try:
-            with opened(path) as file:
-                media_type = MEDIA_TYPES.get(path.suffix.lower(), "")
-                document = read_document(
-                    file.read(FILE_BYTES + 1), media_type, limits.context_characters
-                )
+            document = parsed.result()
         except InputError as error:
-            warn("coattend", str(error))
+            warn(f"coattend: {name_of(path)}", str(error))
             continue
-        if (room := room - len(document.text)) < 0:
-            raise TooLargeError(
-                f"Together the files pass the limit of {limits.context_characters:,} characters."
-            )
         for note in document.notes:
             warn(name_of(path), note)
-        sources.append(Source(path, document))
-    return sources
+        yield Source(path, document)
+
+
+def _parsing(paths: Iterable[Path], limit: int) -> Iterator[tuple[Path, Future[Document]]]:
+    pool, ahead = ThreadPoolExecutor(cores()), deque[tuple[Path, Future[Document]]]()
+    try:
+        for path in paths:
+            source = sys.stdin.buffer.read(FILE_BYTES + 1) if path == STDIN else path
+            ahead.append((path, pool.submit(read_document, source, max_characters=limit)))
+            if len(ahead) > 2 * cores():
+                yield ahead.popleft()
+        yield from ahead
+    finally:
+        pool.shutdown(wait=False)
