@@ -14,7 +14,7 @@ from coattend.model import (
 )
 
 if TYPE_CHECKING:
-    from coattend.app.documents import read_document
+    from coattend.app.documents import Document, read_document
     from coattend.model.pipeline import pipeline
     from coattend.model.reader import Reader
 
@@ -22,6 +22,7 @@ __all__ = [
     "Answer",
     "Candidate",
     "CoattendError",
+    "Document",
     "InputError",
     "ModelError",
     "Query",
@@ -32,10 +33,20 @@ __all__ = [
 ]
 
 # These bring in libraries whose import `coattend --help` should not wait for.
-_LATE = {"Reader": "model.reader", "pipeline": "model.pipeline", "read_document": "app.documents"}
+_LATE = {
+    "Document": "app.documents",
+    "Reader": "model.reader",
+    "pipeline": "model.pipeline",
+    "read_document": "app.documents",
+}
+
+if not TYPE_CHECKING:  # a type checker would take it as leave to import any name
+
+    def __getattr__(name: str) -> object:
+        if name not in _LATE:
+            raise AttributeError(f"module 'coattend' has no attribute {name!r}")
+        return getattr(import_module(f"coattend.{_LATE[name]}"), name)
 
 
-def __getattr__(name: str) -> object:
-    if name not in _LATE:
-        raise AttributeError(name)
-    return getattr(import_module(f"coattend.{_LATE[name]}"), name)
+def __dir__() -> list[str]:
+    return __all__
