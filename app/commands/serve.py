@@ -14,6 +14,8 @@ from coattend.app.settings import Settings
 _SHUTDOWN_MARGIN_SECONDS = 5
 # Longer than load balancers keep an idle connection, so that none sends on one that is closing.
 _KEEP_ALIVE_SECONDS = 75
+# An inference thread waits this long for the interpreter each time that another thread has it.
+_SWITCH_SECONDS = 0.001
 
 
 def allow_many_connections() -> None:
@@ -41,6 +43,7 @@ def serve(**flags: object) -> None:
 
     log_to_stderr()
     allow_many_connections()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     uvicorn.run(
         create_app(settings),
         host=settings.host,

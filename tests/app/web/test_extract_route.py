@@ -1,6 +1,11 @@
+import io
+
 import httpx
+import openpyxl
 import pytest
-from made_files import SCAN, pdf, word
+from made_files import SCAN, office, pdf, photo, saved, word
+
+TOP_LEFT = (100, 80, 400, 160)
 
 
 def extract(server, content, media_type="application/octet-stream"):
@@ -12,8 +17,35 @@ def test_a_pdf_gives_its_text_pages_and_notes(server):
     assert extract(server, pdf("Bees", "In Tartu.", SCAN)).json() == {
         "text": "Bees\n\nIn Tartu.",
         "page_starts": [0, 6, 15],
-        "notes": ["Little or no text was found on page 3; a scan needs OCR first."],
+        "notes": ["Little or no text was found on page 3."],
     }
+
+
+def sheet():
+    (book := openpyxl.Workbook()).active.append(["Bees", "Tartu"])
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def slide():
+    shape = "<cSld><spTree><sp><txBody><p><r><t>Tartu</t></r></p></txBody></sp></spTree></cSld>"
+    listed = '<sldIdLst><sldId r:id="slide0"/></sldIdLst>'
+    return office("presentation", listed, [("slide", "sld", shape)])
+
+
+@pytest.mark.parametrize(
+    ("make", "media_type", "text"),
+    [
+        (lambda: b'"Bees, wild",Tartu\r\n', "text/csv", "Bees, wild\tTartu"),
+        (lambda: b'"Bees"\tTartu\r\n', "text/tab-separated-values", "Bees\tTartu"),
+        (sheet, "application/octet-stream", "Bees\tTartu"),
+        (slide, "application/octet-stream", "Tartu"),
+        (lambda: saved(photo("Bees in Tartu").crop(TOP_LEFT), "PNG"), "image/png", "Bees in Tartu"),
+    ],
+    ids=["csv", "tsv", "xlsx", "pptx", "png"],
+)
+def test_tables_slides_and_images_give_their_text(server, make, media_type, text):
+    assert extract(server, make(), media_type).json()["text"] == text
 
 
 def test_the_content_type_tells_markdown_from_text(server):

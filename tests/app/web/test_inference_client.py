@@ -1,7 +1,7 @@
 """Hugging Face's own client against POST /models/{name}."""
 
 import pytest
-from bodies import BEES, OFF_TOPIC, filler, metric
+from bodies import BEES, OFF_TOPIC, QUICK_MODEL, filler, metric
 from huggingface_hub import InferenceClient
 from huggingface_hub.errors import HfHubHTTPError
 
@@ -40,12 +40,14 @@ def test_max_answer_len_caps_the_words(ask):
 
 
 def test_max_question_len_cuts_the_question(ask, reader):
-    tokens = len(reader.tokenizer(BEES["question"]))
+    tokens = len(reader.tokenizer.question(BEES["question"]))
     rambling = BEES["question"] + " and so on" * 5000
     assert ask(rambling, BEES["context"], max_question_len=tokens) == ask(**BEES)
 
 
-def test_max_seq_len_and_doc_stride_shape_the_windows(ask, api):
+def test_max_seq_len_and_doc_stride_shape_the_windows(server, api):
+    ask = InferenceClient(f"{server}/models/{QUICK_MODEL}", token="unused").question_answering
+
     def windows(**shape):
         before = metric(api, "coattend_batch_windows_sum")
         found = ask(
