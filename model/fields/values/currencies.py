@@ -48,7 +48,7 @@ _MARKS |= {
     if regex.fullmatch(_NOUNS, noun)
 }
 
-_SIGN = r"(?:(?<!\p{L})[A-Z]{1,2})?\p{Sc}"
+_SIGN = r"(?:(?<!\p{L})(?:[A-Z]{1,2}|U\.S\.[ ]?))?\p{Sc}"
 _LETTERS = r"(?<!\p{L})(?:[A-Z]{3}|Rs|kr|Fr|zł|Kč|RM|K[Ss]h|Php|Rp|Eur)(?!\p{L})"
 _NAME = rf"(?i:pounds[ ]sterling|(?:\b\p{{Lu}}[\p{{L}}.]{{1,12}}[ ]){{0,2}}?\b(?:{_NOUNS})\b)"
 _BEFORE = regex.compile(
@@ -64,8 +64,8 @@ _ALSO_WORDS = frozenset(["ALL", "AMD", "BOB", "CUP", "GEL", "MAD", "MOP", "PEN",
 
 
 def _codes(mark: str) -> Codes | None:
-    if mark in _MARKS:
-        return _MARKS[mark]
+    if (sign := mark.replace(".", "").replace(" ", "")) in _MARKS:
+        return _MARKS[sign]
     if regex.search(r"\p{Sc}", mark):
         return frozenset()
     return _MARKS.get(" ".join(mark.lower().replace(".", "").split()))

@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import cached_property
 
 import regex
+from babel import Locale
 from babel.numbers import parse_decimal
 from text_to_num import text2num
 
@@ -15,7 +16,8 @@ FIGURE = regex.compile(
     rf"""(?x)
       (?P<spaced> (?<![\d.,]) [1-9]\d{{0,2}} (?:[ ]\d{{3}}){{1,5}} (?:,\d\d?)? (?![.,]?\d|%)
         | (?<=\p{{Sc}}[ ]?|\b[A-Z]{{3}}[ ]|\bR[ ]?) \d{{1,3}} (?:[ ]\d{{3}}){{1,5}} \.\d\d\b )
-    | (?: \d++ | (?<![\w.)]) \.\d++ ) (?: [.,:/'\u2019]\d++ | [\u00a0\u2009\u202f]\d{{3}}(?!\d) )*+
+    | (?: \d++ | (?<![\w.)]) \.\d++ )
+      (?: (?: [.:/'\u2019] | (?<!\.\d\d), ) \d++ | [\u00a0\u2009\u202f]\d{{3}}(?!\d) )*+
       (?P<exponent> [eE][-+]?\d\d?\b )?
     | (?P<words> (?i: \b{_SMALL}
         (?: (?:-|\s{{1,8}}) (?:{_SMALL}|{_LARGE}) | (?<={_LARGE}) \s and \s {_SMALL} ){{0,20}} ) )
@@ -27,6 +29,7 @@ _SHAPES = {
     "en": regex.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?"),
     "de": regex.compile(r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?"),
 }
+_LOCALES = {name: Locale(name) for name in _SHAPES}
 # One decimal place proves nothing, as in clause 4.2, and neither does a time of day.
 _PROOFS = {
     locale: regex.compile(
@@ -47,7 +50,7 @@ def readings(found: regex.Match[str]) -> dict[str, Decimal]:
     exponent = found["exponent"] or ""
     digits = _OTHER_GROUPING.sub("", found[0].removesuffix(exponent))
     return {
-        locale: parse_decimal(digits + exponent, locale)
+        locale: parse_decimal(digits + exponent, _LOCALES[locale])
         for locale, shape in _SHAPES.items()
         if len(digits) <= _LONGEST and shape.fullmatch(digits)
     }

@@ -48,7 +48,9 @@ _IN_WORDS = regex.compile(r"(?ri)\b(?:dollars|euros|pounds|cents|only)\s+")
 _COUNTS_THINGS = regex.compile(
     r"""(?xi) [- ]? (?: (?:business|working|calendar)[ ] )?
     (?: (?:day|week|month|year|hour|hr|minute|min|item|unit|mile|lb|litre|liter)s?
-      | [km]?[glm] | [km]?wh | [kmgt]i?b | st | nd | rd | th ) \b | [ ]?°"""
+      | [km]?[glm] | [km]?wh | [kmgt]i?b | st | nd | rd | th ) \b | [ ]?°
+    | (?<![.,]\d\d) [ ] (?!(?:per|an?|each|plus|in|incl|including|ex|excl|excluding|net|gross|for|on
+        |by|to|and|or|if|is|was|with|due|monthly|yearly|after|before)\b) (?-i:\p{Ll})"""
 )
 _SCALED_TABLES = regex.compile(
     r"(?i)\bin (?:thousands|millions|billions)\b|\p{Sc}['\u2019 ]?000s?\b"
@@ -187,7 +189,7 @@ class Quantities:
         if not opens or not self._text.startswith(")", quantity.end):
             return False
         quantity.start, quantity.end = words.start, quantity.end + 1
-        quantity.percent |= words.percent
+        quantity.percent, quantity.spelt = quantity.percent or words.percent, True
         if words.currency:
             quantity.mark(words.currency)
         if words.meanings and words.meanings[0] in quantity.meanings:
