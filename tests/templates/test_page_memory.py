@@ -14,6 +14,11 @@ def pages(page):
     )
 
 
+def noise(seed):
+    """A text that packs to about 20,000 characters."""
+    return base64.b64encode(random.Random(seed).randbytes(36_000)).decode()
+
+
 def test_a_reload_keeps_text_name_pages_questions_and_answers(page):
     open_file(page, "diary.pdf", pdf("Contents", BEES))
     ask(page, WHERE)
@@ -103,11 +108,22 @@ def test_texts_past_the_browsers_room_are_packed_and_past_that_the_user_is_told(
     expect(page.locator("#about")).to_contain_text("long.txt")
     assert page.locator("#text").input_value() == text
 
-    drop(page, {"noise.txt": base64.encodebytes(random.Random(0).randbytes(90_000)).decode()})
+    drop(page, {"one.txt": noise(1)})
+    expect(page.locator("#about")).to_contain_text("one.txt")
+    page.wait_for_function("() => Object.values(sessionStorage).join().includes('one.txt')")
+    drop(page, {"two.txt": noise(2)})
     expect(page.locator("#storage-problem")).to_contain_text("a reload would lose it")
     asked = []
     page.once("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
     page.locator("#question").click()
     page.reload()
-    expect(page.locator("#about")).to_contain_text("long.txt")
+    expect(page.locator("#about")).to_contain_text("one.txt")
     assert asked == ["beforeunload"]
+
+    drop(page, {"two.txt": noise(2)})
+    expect(page.locator("#storage-problem")).to_contain_text("forget an earlier text")
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Forget one.txt")
+    expect(page.locator("#storage-problem")).to_be_empty()
+    page.reload()
+    expect(page.locator("#text")).to_have_value(noise(2))

@@ -214,6 +214,27 @@ def test_a_bad_file_costs_only_its_row_and_a_busy_server_only_time(table):
     ]
 
 
+def test_a_folder_dropped_on_the_first_view_becomes_a_table(page, tmp_path):
+    (folder := tmp_path / "in" / "old").mkdir(parents=True)
+    for path in (folder.parent / "a.txt", folder / "a.txt", folder / "a (2).txt"):
+        path.write_text(invoice("Tartu"), encoding="utf-8")
+    browser = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(folder.parent)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": 200, "y": 200, "data": data})
+    expect(page.locator("#table-status")).to_have_text("3 files")
+    assert grid(page) == [["in/a.txt"], ["in/old/a (2).txt"], ["in/old/a.txt"]]
+
+    page.locator("#table-model").select_option(QUICK)
+    page.get_by_label("Name of field 1").fill("long")
+    press(page, "Fill in")
+    expect(page.locator("#table-problem")).to_have_text("The field “long” needs a question.")
+    page.get_by_label("Question of field 1").fill("why " * 500)
+    press(page, "Fill in")
+    expect(page.locator("#table-problem")).to_contain_text("The field “long”: question is too long")
+    expect(page.get_by_label("Question of field 1")).to_be_visible()
+
+
 def test_filling_can_be_stopped_and_goes_on_after_a_reload(table, tmp_path):
     load_fields(table)
     hold_next(table, "answer/table")

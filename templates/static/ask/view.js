@@ -100,7 +100,9 @@ function optionsChanged() {
 
 function textChanged() {
   const entry = source().asked[source().shown];
-  show(entry && isFresh(entry) ? entry : null);
+  if (!entry || !isFresh(entry)) return show(null);
+  setOptions({ explain: options.explain && entry.explain });
+  return show(entry);
 }
 
 function fileSettled(useText) {

@@ -23,7 +23,7 @@ Payment is due by 2 April 2025. Late payments carry interest of 2% a month. Ques
       "When is payment due?",
       "What is the total?",
       "What is the invoice number?",
-      "Which bank holds the account?",
+      "What colour is the delivery van?",
     ],
   },
   {
@@ -39,7 +39,7 @@ Claims must be submitted within 30 days of your return, with a receipt for each 
       "Who must approve a trip?",
       "What is the allowance for meals?",
       "When must claims be submitted?",
-      "How many weeks of parental leave are there?",
+      "Who founded the company?",
     ],
   },
   {
@@ -55,7 +55,7 @@ Claims must be submitted within 30 days of your return, with a receipt for each 
       "How much is the deposit?",
       "How much notice is needed to end the agreement?",
       "Who holds a spare key?",
-      "Which court settles disputes?",
+      "When was the house built?",
     ],
   },
 ];

@@ -64,15 +64,18 @@ function save() {
     return { storedAt: used.get(value).key };
   });
   const added = [...used.values()].filter((item) => !item.written);
-  unsaved = !attempt(() => {
-    for (const { key, value } of added) sessionStorage.setItem(key, value);
-    sessionStorage.setItem(STATE, json);
-  });
-  const spare = unsaved ? added : [...items].filter(([text]) => !used.has(text)).map(([, i]) => i);
-  attempt(() => spare.forEach(({ key }) => sessionStorage.removeItem(key)));
-  for (const item of added) item.written = !unsaved;
-  items = unsaved ? new Map([...[...items].filter(([, item]) => item.written), ...used]) : used;
+  const spare = [...items].filter(([text, item]) => item.written && !used.has(text));
+  const spareItems = spare.map(([, item]) => item);
+  unsaved = !attempt(() => exchange(spareItems, [...added, { key: STATE, value: json }]));
+  if (unsaved) attempt(() => exchange(added, spareItems));
+  else for (const item of added) item.written = true;
+  items = unsaved ? new Map([...spare, ...used]) : used;
   return !unsaved;
+}
+
+function exchange(outgoing, incoming) {
+  for (const { key } of outgoing) sessionStorage.removeItem(key);
+  for (const { key, value } of incoming) sessionStorage.setItem(key, value);
 }
 
 const newItem = (text) => ({ key: TEXT + Math.random(), value: PLAIN + text, written: false });

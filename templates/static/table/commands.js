@@ -108,7 +108,7 @@ function pressed(event) {
 
 export function startCommands() {
   document.onkeydown = pressed;
-  byId("next-doubtful").onclick = ANYWHERE.n;
+  byId("next-doubtful").onclick = byId("next").onclick = ANYWHERE.n;
   byId("accept").onclick = accept;
   byId("empty").onclick = empty;
   byId("check-row").onclick = toggleRow;

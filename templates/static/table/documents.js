@@ -16,16 +16,18 @@ export function problemOf(row) {
   return "The page was reloaded before this file was read. Add it again.";
 }
 
+const wasNeverRead = (row) => row.text === null && problemOf(row);
+
 const isHidden = (path) => /\/(\.|~\$)/.test(path);
 
 /** Takes a list of {file, path, inFolder}. Returns the paths in folders that are no documents. */
 export function addRows(added) {
   const visible = added.filter(({ path, inFolder }) => !(inFolder && isHidden(path)));
   const wanted = ({ file, path, inFolder }) => !inFolder || !file || suffix(path) in MEDIA_TYPES;
-  const failed = new Map(rows().filter(problemOf).map((row) => [row.name, row]));
+  const failed = new Map(rows().filter(wasNeverRead).map((row) => [row.path, row]));
   for (const { file, path } of visible.filter(wanted).sort((a, b) => inOrder(a.path, b.path))) {
-    const again = failed.get(path)?.text === null && failed.get(path);
-    const row = again || newRow(path);
+    const again = failed.get(path);
+    const row = again ?? newRow(path);
     failed.delete(path);
     if (!again) sheet().rows.push(row);
     row.error = file ? null : "The browser could not open it.";
@@ -54,18 +56,17 @@ export async function readRow(row, signal) {
     row.error = error.message;
     if (!error.passing) files.delete(row);
   }
-  const [before, namesakes] = [row.name, rows().filter((other) => isNamesake(row, other))];
-  row.removed ||= namesakes.some(({ text }) => text === row.text);
-  const taken = (name) => namesakes.some((other) => other.name === name);
-  for (let copy = 2; taken(row.name); copy++) row.name = numbered(before, copy);
+  if (row.text !== null) setApart(row);
   announce(row.removed ? undefined : [row]);
 }
 
-const COPY = / \(\d+\)(?=(\.[^./]*)?$)/;
-
-const isNamesake = (row, other) =>
-  other !== row && other.text !== null && other.name.replace(COPY, "") === row.name.replace(COPY, "");
-
-const numbered = (name, copy) => name.replace(COPY, "").replace(/(\.[^./]*)?$/, ` (${copy})$1`);
+/** A file that was added twice has one row. Another file of the same name gets a number. */
+function setApart(row) {
+  const others = rows().filter((other) => other !== row && other.text !== null);
+  row.removed ||= others.some(({ path, text }) => path === row.path && text === row.text);
+  for (let copy = 2; others.some(({ name }) => name === row.name); copy++) {
+    row.name = row.path.replace(/(\.[^./]*)?$/, ` (${copy})$1`);
+  }
+}
 
 guardLeaving(() => rows().some(isUnread));

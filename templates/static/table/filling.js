@@ -6,7 +6,7 @@ import { announce, rows, sheet, waitingColumns } from "./sheet.js";
 
 const READERS = 2;
 const BATCH = { cells: 40, characters: 20_000 };
-const TOO_MUCH = [413, 504];
+const MAY_WORK_IN_PARTS = [413, 500, 504];
 let running = null;
 
 export const isRunning = () => running !== null;
@@ -94,7 +94,9 @@ async function answer(batch, columns, signal) {
       for (const { key, name, version } of columns) batch[at].found[key] = { version, cell: fields[name] };
     });
   } catch (error) {
-    if (signal.aborted || !TOO_MUCH.includes(error.status)) throw error;
+    const named = (_, place) => `The field “${columns[place - 1].name}”`;
+    if (error.status) error.message = error.message.replace(/^Field (\d+)/, named);
+    if (signal.aborted || !MAY_WORK_IN_PARTS.includes(error.status)) throw error;
     if (batch.length > 1) {
       for (const half of halves(batch)) await answer(half, columns, signal);
     } else if (columns.length > 1) {

@@ -64,9 +64,10 @@ export function useSheet(next) {
   announce();
 }
 
-export const newRow = (name) => ({
+export const newRow = (path) => ({
   id: ++sheet().serial,
-  name,
+  path,
+  name: path,
   text: null,
   pageStarts: [],
   notes: [],

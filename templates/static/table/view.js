@@ -56,6 +56,7 @@ async function work() {
     chooseFirstCell();
     speak(byId("table-status").textContent);
   } catch (error) {
+    if (error.status === 422) setup.open = true;
     complain(problem, error, goOn);
   }
 }
