@@ -1,29 +1,68 @@
-"""Makes the PDF and DOCX files that tests open."""
+"""Makes the files that tests open."""
 
 import io
 import zipfile
 import zlib
 
 import docx
+import pypdfium2 as pdfium
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 SCAN = object()
+"""A page that is a picture with nothing on it."""
+_TRANSITIONAL = (
+    "http://schemas.openxmlformats.org/wordprocessingml/2006/main",
+    "http://schemas.openxmlformats.org/officeDocument/2006/math",
+    "http://schemas.openxmlformats.org/officeDocument/2006/relationships",
+)
+STRICT = (
+    "http://purl.oclc.org/ooxml/wordprocessingml/main",
+    "http://purl.oclc.org/ooxml/officeDocument/math",
+    "http://purl.oclc.org/ooxml/officeDocument/relationships",
+)
 
 
 def pdf(*pages, **options):
-    """A page is its text, with a line break where the page has one, or SCAN."""
+    """A page is its text with its line breaks, SCAN, or a function that draws on a canvas."""
     canvas = Canvas(file := io.BytesIO(), **options)
     for page in pages:
         if page is SCAN:
-            canvas.drawImage(ImageReader(Image.new("L", (40, 60), 200)), 0, 0, 595, 842)
+            filled_with(Image.new("L", (40, 60), 200))(canvas)
+        elif callable(page):
+            page(canvas)
         else:
             text = canvas.beginText(60, 780)
             text.textLines(page)
             canvas.drawText(text)
         canvas.showPage()
     canvas.save()
+    return file.getvalue()
+
+
+def placed(*pieces):
+    """A page of (x, y, text) or (x, y, text, size), with y measured from the top."""
+
+    def draw(canvas):
+        for x, y, text, *size in pieces:
+            canvas.setFont("Helvetica", *size or [10])
+            canvas.drawString(x, 842 - y, text)
+
+    return draw
+
+
+def filled_with(picture):
+    return lambda canvas: canvas.drawImage(ImageReader(picture), 0, 0, 595, 842)
+
+
+def photo(page, **options):
+    """A picture of a page, at 150 dpi."""
+    return pdfium.PdfDocument(pdf(page, **options))[0].render(150 / 72).to_pil()
+
+
+def saved(picture, kind, **options):
+    picture.save(file := io.BytesIO(), kind, **options)
     return file.getvalue()
 
 
@@ -57,6 +96,34 @@ def word(*paragraphs, edit=None):
     if edit:
         edit(document)
     document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def office(root, content, parts=(), namespaces=_TRANSITIONAL):
+    """An Office file from the XML in its main part, and (kind, root, XML) for the parts that uses.
+
+    A part's id is its kind and its place in `parts`, such as `slide0`.
+    """
+    main, math, links = namespaces
+
+    def xml(name, inside):
+        declared = f'xmlns="{main}" xmlns:w="{main}" xmlns:m="{math}" xmlns:r="{links}"'
+        return f"<{name} {declared}>{inside}</{name.split()[0]}>"
+
+    def listing(targets):
+        entries = (
+            f'<Relationship Id="{name}" Type="{links}/{kind}" Target="{name}.xml"/>'
+            for kind, name in targets
+        )
+        return f"<Relationships>{''.join(entries)}</Relationships>"
+
+    names = [(kind, f"{kind}{at}") for at, (kind, *_) in enumerate(parts)]
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("_rels/.rels", listing([("officeDocument", "main")]))
+        archive.writestr("main.xml", xml(root, content))
+        archive.writestr("_rels/main.xml.rels", listing(names))
+        for (_, name), (_, *part) in zip(names, parts, strict=True):
+            archive.writestr(f"{name}.xml", xml(*part))
     return file.getvalue()
 
 

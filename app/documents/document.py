@@ -41,9 +41,6 @@ class Document:
         """The number, from 1, of the page that holds `offset`."""
         return bisect_right(self.page_starts, offset) or None
 
-    def file_offset(self, offset: int) -> int:
-        return offset
-
 
 class EncryptedError(InputError):
     def __init__(self) -> None:

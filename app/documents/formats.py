@@ -80,7 +80,12 @@ def media_type_of(name: str | PathLike[str]) -> str:
 def parse(data: bytes, media_type: str, max_characters: int) -> Document:
     """Reads in this process, whose time and memory the caller must bound."""
     read = resolve_name(f"{__package__}.{_reader(data, media_type)}")
-    document: Document = read(data, max_characters)
+    try:
+        document: Document = read(data, max_characters)
+    except (InputError, MemoryError, ImportError, OSError):  # the last two are not the file's fault
+        raise
+    except Exception as error:  # each library has its own ways of failing on a malformed file
+        raise InputError("file is damaged.") from error
     check_length(len(document.text), max_characters)
     if not any(map(str.isalnum, document.text)):
         raise InputError(" ".join(["file has no text.", *document.notes]))

@@ -31,7 +31,5 @@ def _reply(data: bytes, media_type: str, max_characters: int) -> dict[str, Any]:
         return {"error": str(error), "too_large": isinstance(error, TooLargeError)}
     except MemoryError:
         return {"error": str(out_of_memory()), "too_large": True}
-    except (ImportError, OSError) as error:  # not the file's fault, since that came as bytes
+    except (ImportError, OSError) as error:
         return {"fault": repr(error)}
-    except Exception:  # each library has its own ways of failing on a malformed file
-        return {"error": "file is damaged.", "too_large": False}

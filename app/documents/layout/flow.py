@@ -39,18 +39,18 @@ class Passage(NamedTuple):
         last, first = self.last, other.first
         if not (last and first and same_size(last, first)) or starts_an_item(first.text):
             return False
-        full = reach(last, first) > self.margin and not ends_a_sentence(last.text)
+        full = reach(last, first) > self.margin - last.size and not ends_a_sentence(last.text)
         return runs_on(last.text, first.text) or (full and len(first.text) > len(last.text) / 2)
 
 
 def passage_of(region: Region, rules: Rules, page_width: float) -> Passage:
     rows = [_with_markers_joined(row) for row in region.rows]
     writer = _Writer(rows, region.is_column, page_width)
-    pieces, done, last = [], 0, None
+    pieces, done, last, margin = [], 0, None, 0.0
     for start, end in [*_tables(rows, rules), (len(rows), len(rows))]:
         for block in writer.blocks(done, start):
             pieces += [writer.gap_before(block.start), writer.prose(block)]
-            last = rows[start - 1].runs[0]
+            last, (margin, _) = rows[start - 1].runs[0], writer.margin_of(block)
         if start < end:
             lines = map("\t".join, table_rows(rows[start:end], rules))
             pieces += [writer.gap_before(start), "\n".join(lines)]
@@ -58,7 +58,7 @@ def passage_of(region: Region, rules: Rules, page_width: float) -> Passage:
         done = end
     first = rows[0].runs[0] if len(rows[0].runs) == 1 else None
     last = last if last and len(last.text) >= writer.shortest - 5 else None
-    return Passage("".join(pieces), first, last, writer.margin)
+    return Passage("".join(pieces), first, last, margin)
 
 
 def _tables(rows: list[Row], rules: Rules) -> Iterator[tuple[int, int]]:
@@ -100,7 +100,7 @@ class _Writer:
         self._widest_pitch = max(1.22 * (leading if wrapped else min(leading, 1.7)), 1.45)
         right = max(row.runs[-1].right for row in rows)
         filled = is_column or right > (1 - _RIGHT_MARGIN) * page_width
-        self.margin = right if filled else float("inf")
+        self._margin = right if filled else float("inf")
 
     def gap_before(self, at: int) -> str:
         return "" if not at else "\n\n" if self._pitches[at] > self._widest_pitch else "\n"
@@ -112,11 +112,17 @@ class _Writer:
                 yield range(start, at)
                 start = at
 
+    def margin_of(self, block: range) -> tuple[float, bool]:
+        """Where its lines wrap, and whether they plainly are prose."""
+        running = self._runs_on[block.start + 1 : block.stop]
+        if running and 4 * sum(running) >= len(running):
+            return max(self._rows[at].runs[0].right for at in block), True
+        return self._margin, False
+
     def prose(self, block: range) -> str:
         lines = [self._rows[at].runs[0] for at in block]
         running = self._runs_on[block.start + 1 : block.stop]
-        is_prose = 4 * sum(running) >= len(running)
-        margin = max(line.right for line in lines) if is_prose else self.margin
+        margin, is_prose = self.margin_of(block)
         pieces = [lines[0].text]
         for (line, below), on in zip(pairwise(lines), running, strict=True):
             pieces += [self._between(line, below, on, margin, is_prose), below.text]
@@ -133,7 +139,7 @@ class _Writer:
         if line.text[-1] in "-\u2010" and line.text[-2:-1].isalnum() and len(line.text) > 20:
             return WRAP
         if not on and starts_an_item(line.text) and ":" in line.text[:40]:
-            margin, is_prose = self.margin, False  # a label's value ends where it likes
+            margin, is_prose = self._margin, False  # a label's value ends where it likes
         # The share of the line that the next word would have left empty.
         room = (margin - reach(line, below)) / (min(margin, 1e9) - line.left)
         if on:

@@ -5,6 +5,7 @@ from statistics import median
 from typing import NamedTuple
 
 from coattend.app.documents.layout.page import Row
+from coattend.app.documents.layout.tables import FARTHEST_ROW
 
 _HEAD, _FOOT = 0.14, 0.82  # of the page's height
 _MOST_LINES = 4
@@ -45,6 +46,11 @@ def parts_of(rows: list[Row], height: float) -> Parts:
 def _set_off(rows: list[Row], at: int, inner: int) -> bool:
     """Whether the space above `rows[at]` is plainly more than that above `rows[inner]`."""
     pitch = rows[at - 1].pitch(rows[at])
+    sides = rows[max(at - 2, 0) : at], rows[at : at + 2]
+    outer = rows[at - 1] if inner > at else rows[at]
+    numbered = len(outer.runs) == 2 and any(run.text.isdigit() for run in outer.runs)
+    if pitch < FARTHEST_ROW and not numbered and all(any(r.runs[1:] for r in s) for s in sides):
+        return False  # rows of one table
     usual = rows[inner - 1].pitch(rows[inner]) if 0 < inner < len(rows) else 0
     return pitch > 1.8 and pitch > min(1.2 * usual, 2.8)
 

@@ -12,7 +12,7 @@ from coattend.app.documents.layout.wraps import WRAP, reach, runs_on, starts_an_
 
 _Line = dict[int, Run]
 """A line of the table: its text in each column."""
-_HALF_LINE, _TIGHT, _BLANK_LINE, _FARTHEST = 0.85, 1.6, 1.9, 3.4
+_HALF_LINE, _TIGHT, _BLANK_LINE, FARTHEST_ROW = 0.85, 1.6, 1.9, 3.4
 _LOOK_AHEAD = 12
 _MOST_COLUMNS = 200
 _AMOUNT = re.compile(r"\W{0,3}(?:[A-Z]{3} ?)?\d[\d.,' ]*(?: ?[A-Z]{2,3}|\W{0,3})")
@@ -26,7 +26,7 @@ def table_extent(rows: list[Row], first: int, top: int, rules: Rules) -> tuple[i
         start -= 1
     for at in range(first + 1, len(rows)):
         row, pitch = rows[at], rows[at - 1].pitch(rows[at])
-        if pitch > _FARTHEST or at - last > _LOOK_AHEAD:
+        if pitch > FARTHEST_ROW or at - last > _LOOK_AHEAD:
             break
         if len(row.runs) == 1:
             if _spans(row.runs[0], fullest):
@@ -75,6 +75,8 @@ def _fits(row: Row, model: Row) -> bool:
     ]
     if len(short.runs) == len(long.runs):
         return places == list(range(len(places))) if len(places) > 2 else all(lined_up)
+    if short is row and lined_up[0] and (len(places) > 2 or _is_amount(row.runs[-1])):
+        return not any(_spans(run, long) for run in row.runs)  # figures need not be under headings
     return all(lined_up[short is row :])  # the label of a total may stand anywhere
 
 
@@ -119,9 +121,9 @@ def table_rows(rows: list[Row], rules: Rules) -> Iterator[list[str]]:
     in_lines = median(spaces[1:] or [0]) / line_pitch
     sure = len(bands) > 2 and (is_ruled or 2 * lone_lines > len(bands) or in_lines < 1.85)
     for band, space in zip(bands, spaces, strict=True):
-        if space > blank_line and len(band[0]) > 1 and len(bands) < len(lines) / 2:
-            yield []
         whole = len(bands) > 1 and _is_one_row(band, edges, sure)
+        if space > blank_line and len(band[0]) > 1 and len(bands) < len(lines) / 2 and not whole:
+            yield []
         for group in [band] if whole else _by_wraps(band, edges):
             cells = [""] * (max(map(max, group)) + 1)
             for column, runs in _stacks(group).items():

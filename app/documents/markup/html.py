@@ -27,9 +27,11 @@ def read_html(data: bytes | str, max_characters: int) -> Document:
 def read_xhtml(data: bytes, max_characters: int) -> Document:
     """As XML, in which `<script/>` is closed. What is not well-formed is read as HTML."""
     from lxml import etree
+    from lxml.html import xhtml_to_html
 
     with suppress(etree.XMLSyntaxError):
         root = etree.fromstring(data, etree.XMLParser(resolve_entities=False))
+        xhtml_to_html(root)
         html = etree.tostring(root, method="html", encoding="unicode")
         return read_html(html, max_characters)
     return read_html(data, max_characters)

@@ -4,7 +4,7 @@ import codecs
 import email.policy
 import re
 from collections.abc import Iterator
-from email.message import EmailMessage
+from email.message import Message
 from typing import cast
 
 import webencodings
@@ -20,24 +20,27 @@ _HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
 _BODIES = ("text/plain", "text/html")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _FLOWED_LINE = re.compile(r"(>*) ?(.*)")
-_LONGEST_HEADER = 20_000
+_ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]++\?[BbQq]\?[^?]*+\?=){1,20}")
+_BETWEEN_WORDS = re.compile(r"(?<=\?=)\s++(?==\?)")
+_LONGEST_HEADER = 50_000
 
 
-class _Policy(email.policy.EmailPolicy):
-    def header_fetch_parse(self, name: str, value: str) -> object:
-        """The parser's time grows with the square of a header's length."""
+class _Policy(email.policy.Compat32):
+    """Leaves headers as they are, since the time to parse their grammar grows with the square."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
         if len(value) > _LONGEST_HEADER:
             raise TooLargeError(
                 f"file has a header longer than the limit of {_LONGEST_HEADER:,} characters."
             )
-        return super().header_fetch_parse(name, value)
+        return value.replace("\r", "").replace("\n", "")
 
 
 def read_mail(data: bytes, max_characters: int) -> Document:
     reader = _MailReader(max_characters)
     try:
         source = data.removeprefix(codecs.BOM_UTF8).lstrip()
-        message = cast(EmailMessage, email.message_from_bytes(source, policy=_Policy()))
+        message = email.message_from_bytes(source, policy=_Policy())
         text = blocks_text(reader.message(message))
     except RecursionError:
         raise InputError("file is an e-mail whose parts are nested too deeply.") from None
@@ -49,14 +52,14 @@ class _MailReader:
         self.notes: list[str] = []
         self._size, self._max_characters = 0, max_characters
 
-    def message(self, message: EmailMessage) -> Iterator[str]:
+    def message(self, message: Message) -> Iterator[str]:
         headers = ((name, value) for name in _HEADERS for value in message.get_all(name, ()))
         yield "\n".join(f"{name}: {_readable(value)}" for name, value in headers if value)
         yield from self._part(message)
 
-    def _part(self, part: EmailMessage) -> Iterator[str]:
+    def _part(self, part: Message) -> Iterator[str]:
         kind = part.get_content_type()
-        children = cast(list[EmailMessage], part.get_payload()) if part.is_multipart() else []
+        children = cast(list[Message], part.get_payload()) if part.is_multipart() else []
         if kind in _ENCRYPTED:
             raise InputError("file is an encrypted or sealed e-mail; save its text.")
         if part.defects and part.get_content_maintype() == "multipart":
@@ -68,13 +71,13 @@ class _MailReader:
             for child in children:
                 yield from (self.message if kind.startswith("message/") else self._part)(child)
         else:
-            is_body = kind in _BODIES and not (part.is_attachment() or part.get_filename())
+            is_body = kind in _BODIES and not (_is_attached(part) or part.get_filename())
             text = self._text(part) if is_body else self._attachment(part)
             check_length(size := self._size + len(text), self._max_characters)
             self._size = size
             yield text
 
-    def _text(self, part: EmailMessage) -> str:
+    def _text(self, part: Message) -> str:
         source = _decoded(part)
         if part.get_content_subtype() == "html":
             document = read_html(source, self._max_characters)
@@ -85,11 +88,11 @@ class _MailReader:
             lines = _unflowed(lines, str(part.get_param("delsp")).lower() == "yes")
         return "\n".join(lines).rstrip().lstrip("\n")
 
-    def _attachment(self, part: EmailMessage) -> str:
+    def _attachment(self, part: Message) -> str:
         kind = part.get_content_type()
         name = _readable(part.get_filename() or f"of type {kind}")
         media_type = media_type_of(name) or kind
-        decoration = kind.startswith("image/") and "Content-ID" in part and not part.is_attachment()
+        decoration = kind.startswith("image/") and "Content-ID" in part and not _is_attached(part)
         if decoration or media_type not in MEDIA_TYPES.values():
             self.notes.append(f"The attachment {name} was not read.")
             return ""
@@ -107,15 +110,15 @@ class _MailReader:
         return f"Attachment: {name}\n\n{document.text.rstrip()}".replace("\r\n", "\n")
 
 
-def _has_body(part: EmailMessage) -> bool:
+def _has_body(part: Message) -> bool:
     return part.is_multipart() or part.get_content_type() in _BODIES
 
 
-def _bytes(part: EmailMessage) -> bytes:
+def _bytes(part: Message) -> bytes:
     return cast(bytes, part.get_payload(decode=True))
 
 
-def _decoded(part: EmailMessage) -> str:
+def _decoded(part: Message) -> str:
     """With the meanings that clients give to labels, by which latin1 has a euro sign."""
     label = part.get_content_charset("utf-8")
     try:
@@ -127,9 +130,17 @@ def _decoded(part: EmailMessage) -> str:
         ) from None
 
 
+def _is_attached(part: Message) -> bool:
+    return part.get_content_disposition() == "attachment"
+
+
 def _readable(header: str) -> str:
-    """A header's raw bytes come as lone surrogates."""
-    return one_line(header.encode("utf-8", "surrogateescape").decode("utf-8", "replace"))
+    """With its encoded words decoded, and its raw bytes taken for UTF-8."""
+    text = _BETWEEN_WORDS.sub(
+        "", header.encode("utf-8", "surrogateescape").decode(errors="replace")
+    )
+    parsed = email.policy.default.header_factory
+    return one_line(_ENCODED_WORDS.sub(lambda words: str(parsed("Subject", words[0])), text))
 
 
 def _unflowed(lines: list[str], delete_space: bool) -> list[str]:

@@ -6,13 +6,18 @@ from collections.abc import Iterator
 
 import turbohtml
 from turbohtml import Element, Node, Text
-from turbohtml.cssom import ComputedStyle, computed_style
+from turbohtml.cssom import computed_style
 
 from coattend.app.documents.document import Document
 from coattend.app.documents.limits import check_length
 from coattend.app.documents.shape import fraction, grid_text, lowered, raised, tick_box
 from coattend.app.documents.symbols import counted
 
+Style = dict[str, str]
+_PROPERTIES = (
+    *("display", "visibility", "float", "overflow-y", "max-height"),
+    *("font-size", "vertical-align", "white-space", "list-style-type"),
+)
 _NEVER_SHOWN = {"script", "style", "template", "datalist", "rp", "rt", "desc", "annotation"}
 _BLOCKS = "p h1 h2 h3 h4 h5 h6 pre blockquote table ul ol dl hr title section article figure"
 _LINES = (
@@ -70,11 +75,11 @@ class _Renderer:
         self._size, self._max_characters = 0, max_characters
         self._verbatim = self._lists = 0
 
-    def text_of(self, node: Node, style: ComputedStyle | None) -> str:
+    def text_of(self, node: Node, style: Style | None) -> str:
         self._children(node, style, flow := _Flow())
         return "".join(flow.pieces)
 
-    def _children(self, node: Node, style: ComputedStyle | None, flow: _Flow) -> None:
+    def _children(self, node: Node, style: Style | None, flow: _Flow) -> None:
         markers = _markers(node, style)
         side_by_side = style is not None and style["display"].endswith(("flex", "grid"))
         after_link = False
@@ -89,25 +94,27 @@ class _Renderer:
                 self._element(child, shown, flow)
             after_link = isinstance(child, Element) and child.tag == "a"
 
-    def _text(self, text: str, style: ComputedStyle | None, flow: _Flow) -> None:
+    def _text(self, text: str, style: Style | None, flow: _Flow) -> None:
         if style is None:
             return
         if style["visibility"] in ("hidden", "collapse") or _ZERO.fullmatch(style["font-size"]):
             self._leave_out(text, "Hidden")
             return
         if self._verbatim or style["white-space"].startswith("pre"):
-            flow.write(text := text.translate(_UNSEEN_CHARACTERS).strip("\n" * self._verbatim))
+            flow.write(text.translate(_UNSEEN_CHARACTERS).rstrip("\n"))
+            flow.part(text[len(text.rstrip("\n")) :][:2])
         else:
             flow.write_spaced(text := _SPACE.sub(" ", text.translate(_UNSEEN_CHARACTERS)))
         self._count(len(text.strip()))
 
-    def _style_if_shown(self, element: Element) -> ComputedStyle | None:
+    def _style_if_shown(self, element: Element) -> Style | None:
         if element.tag in _NEVER_SHOWN:
             return None
         if element.tag in ("iframe", "frame"):
             self.notes["Frames were not read."] = None
             return None
-        style = computed_style(element)
+        computed = computed_style(element)
+        style = {name: computed[name].lower() for name in _PROPERTIES}
         if element.tag in ("html", "body"):  # pages hide these until a script has run
             return style
         clipped = style["overflow-y"] == "hidden" and _ZERO.fullmatch(style["max-height"])
@@ -122,7 +129,7 @@ class _Renderer:
         if text.strip():
             self.notes[f"{kind} text was left out."] = None
 
-    def _element(self, element: Element, style: ComputedStyle, flow: _Flow) -> None:
+    def _element(self, element: Element, style: Style, flow: _Flow) -> None:
         tag, is_list = element.tag, element.tag in ("ul", "ol")
         gap = "\n" if is_list and self._lists else _GAPS.get(tag)
         gap = gap or _DISPLAY_GAPS.get(style["display"], " " * (style["float"] != "none"))
@@ -171,7 +178,7 @@ class _Renderer:
             rows.append(row)
         return grid_text(rows)
 
-    def _rows(self, group: Element) -> Iterator[list[tuple[Element, ComputedStyle]]]:
+    def _rows(self, group: Element) -> Iterator[list[tuple[Element, Style]]]:
         for child, style in self._shown(group):
             if child.tag == "tr":
                 yield [cell for cell in self._shown(child) if cell[0].tag in ("td", "th")]
@@ -180,7 +187,7 @@ class _Renderer:
             else:
                 yield from self._rows(child)
 
-    def _shown(self, parent: Element) -> list[tuple[Element, ComputedStyle]]:
+    def _shown(self, parent: Element) -> list[tuple[Element, Style]]:
         return [(e, style) for e in _elements(parent) if (style := self._style_if_shown(e))]
 
     def _count(self, characters: int) -> None:
@@ -201,7 +208,7 @@ def _integer(element: Element, name: str, default: int) -> int:
     return int(found[1]) if found else default
 
 
-def _markers(node: Node, style: ComputedStyle | None) -> Iterator[str]:
+def _markers(node: Node, style: Style | None) -> Iterator[str]:
     """The number before each item of an ordered list."""
     if isinstance(node, Element) and node.tag == "ol" and style:
         kind = style["list-style-type"]

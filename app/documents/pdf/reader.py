@@ -117,8 +117,9 @@ class _Reader:
         return page
 
     def read_scans(self) -> None:
-        if len(self._scans) > OCR_PAGES and 2 * len(self._scans) < len(self.pages):
-            self.found["too many"] += self._scans  # a book of text, with many plates
+        bare = sum(not page.runs for page in self.pages)
+        if len(self._scans) > OCR_PAGES and 2 * bare < len(self.pages):
+            self.found["too many"] += self._scans  # slides on photos, or a book with plates
             return
         if ocr.is_installed():
             budget.reserve_ocr(len(self._scans))

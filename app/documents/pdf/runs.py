@@ -60,7 +60,7 @@ def _add_runs(
     detached = np.zeros(len(codes), bool)
     if ((gap > _WIDE_GAP) & ~shifted).any():
         narrow = np.flatnonzero(spaced[1:] & (gap <= _WIDE_GAP) & ~shifted) + 1
-        detached[_untyped(characters, narrow, indices, gap)] = True
+        detached[_untyped(characters, narrow, indices)] = True
     cut = (gap > _WIDE_GAP) | detached[1:]
     starts = np.concatenate([[0], np.flatnonzero(cut | shifted) + 1])
     pens = np.array([pen_of(characters.raw, index) for index in indices[starts].tolist()])
@@ -103,21 +103,14 @@ def _add_runs(
 
 
 def _untyped(
-    characters: PdfTextPage,
-    words: NDArray[np.intp],
-    indices: NDArray[np.intp],
-    gap: NDArray[np.float64],
+    characters: PdfTextPage, words: NDArray[np.intp], indices: NDArray[np.intp]
 ) -> NDArray[np.intp]:
-    """Cells may be no further apart than words, but have no typed space of the usual width."""
-    made_up = np.array(glyphs.are_made_up(characters, indices[words] - 1), bool)
-    if 3 * made_up.sum() >= len(words):  # this program types none
+    """Cells may be no further apart than words, but no space was typed between them."""
+    made_up = words[np.array(glyphs.are_made_up(characters, indices[words] - 1), bool)]
+    if 3 * len(made_up) >= len(words):  # this program types none
         return words[:0]
-    usual = np.median(gap[words[~made_up] - 1])
-    alone = ~np.isin(words + 1, words) & ~np.isin(words - 1, words)  # unlike spaced letters
-    untyped: NDArray[np.intp] = words[
-        made_up & alone & (abs(gap[words - 1] - usual) > 0.15 * usual)
-    ]
-    return untyped
+    spaced_letters = np.isin(made_up + 1, made_up) | np.isin(made_up - 1, made_up)
+    return made_up[~spaced_letters]
 
 
 def _spelt_out(found: re.Match[str]) -> str:

@@ -79,7 +79,8 @@ def _in_colour(picture: Picture) -> Any:
 
 def _detect(picture: Picture) -> Quads:
     """On a smaller copy, since finding text takes less detail than reading it."""
-    scale = min(math.sqrt(_DETECTION_PIXELS / picture.size), 1.5)
+    sheets = min(max(max(picture.shape) / min(picture.shape) / 1.5, 1), 3)  # in a long receipt
+    scale = min(math.sqrt(sheets * _DETECTION_PIXELS / picture.size), 1.5)
     size = np.maximum(np.multiply(picture.shape[::-1], scale).round(), 32).astype(int)
     small = cv2.resize(picture, size.tolist(), interpolation=cv2.INTER_AREA)
     found = _engine()(_in_colour(small), use_det=True, use_cls=False, use_rec=False)
