@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
@@ -59,7 +60,7 @@ def _fields(rows: Iterable[Row], name_column: str, type_column: str) -> list[Fie
         if count > MOST_QUESTIONS:
             raise TooLargeError(f"file has more questions than the limit of {MOST_QUESTIONS}.")
         try:
-            question, name = (" ".join(row.text(c).split()) for c in ("question", name_column))
+            question, name = (_tidy(row.text(column)) for column in ("question", name_column))
             kind = row.label(type_column).lower()
             field = as_field({"name": name, "question": question, "type": kind})
             fields[name.casefold()] = joined(fields.get(name.casefold(), field), field)
@@ -68,3 +69,7 @@ def _fields(rows: Iterable[Row], name_column: str, type_column: str) -> list[Fie
     if not fields:
         raise InputError("file has no fields below its headings.")
     return list(fields.values())
+
+
+def _tidy(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell).split())

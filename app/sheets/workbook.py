@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from coattend.app.sheets import layout
 from coattend.app.sheets.layout import Labels, Record, packed, shown
@@ -126,7 +127,10 @@ class _Book:
         self._answers.raw.data_validation(1, 1, max(self._answers.row, 1), 1, choices)
         for sheet in (self._answers, *self._details):
             sheet.add_filter()
-        self.raw.close()
+        try:
+            self.raw.close()
+        except FileCreateError as error:  # it wraps the OSError of a full disk
+            raise error.args[0] from None
 
 
 def _entry(field: Field, cell: Cell) -> tuple[object, str]:

@@ -10,7 +10,7 @@ import regex
 from coattend.model.datasets.mentions import Span, locate
 from coattend.model.errors import InputError
 from coattend.model.fields.field import Field, FieldType
-from coattend.model.fields.values import Values
+from coattend.model.fields.values import Mention, Values
 from coattend.model.fields.values.mention import Meaning
 
 Entry = str | Decimal | date
@@ -59,8 +59,8 @@ class Corrections:
         """Of that very value; or else of one that lacks its sign, its year or its day."""
         for wanted in (set(meanings), {part for each in meanings for part in _looser(each)}):
             if found := [each for each in self._mentions(kind) if wanted & set(each.meanings)]:
-                sure = [each for each in found if wanted >= set(each.meanings)]
-                return [(each.start, each.end) for each in sure or found]
+                likely = [each for each in found if not _settled_otherwise(each, wanted)]
+                return [(each.start, each.end) for each in likely or found]
         return []
 
     def _likeliest(self, spans: Sequence[Span], question: str) -> Span:
@@ -85,6 +85,15 @@ def _meanings(kind: FieldType, entry: Entry) -> tuple[FieldType, Sequence[Meanin
         if len(found) == 1 and (kind != "text" or found[0].end - found[0].start == len(entry)):
             return sort, found[0].meanings
     return kind, []
+
+
+def _settled_otherwise(mention: Mention, wanted: set[Meaning]) -> bool:
+    """Whether the document itself shows that it means something else."""
+    if (value := mention.value) is None:
+        return False
+    if isinstance(value, str):
+        return value not in wanted
+    return Decimal(value["amount"] if isinstance(value, dict) else str(value)) not in wanted
 
 
 def _looser(meaning: Meaning) -> list[Meaning]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, get_args
+from typing import Any, Literal, Protocol, cast, get_args
 
 from coattend.model.errors import InputError, TooLargeError
 from coattend.model.query import Query
@@ -75,7 +75,7 @@ def as_field(given: GivenField) -> Field:
         raise InputError("name has a lone surrogate.")
     if kind not in get_args(FieldType):
         raise InputError("type must be text, number, money or date.")
-    return Field(name, questions, kind)
+    return Field(name, questions, cast(FieldType, kind))
 
 
 def joined(first: Field, second: Field) -> Field:

@@ -109,6 +109,8 @@ def _record(reader: Reader, job: Job, path: Path) -> Record:
         document = read_document(path)
     except InputError as error:
         return Record(failed_row(job.fields, str(path), str(error)))
+    except Exception as error:  # or one odd file would stop every attempt at the run
+        return Record(failed_row(job.fields, str(path), f"parser failed: {type(error).__name__}."))
     (row,) = reader.table(job.fields, [document], date_order=job.date_order)
     return Record({**row, "id": str(path)}, document.text, document.notes)
 

@@ -58,7 +58,7 @@ async def answer_table(body: TableRequest, service: CurrentService) -> TableResp
     asked = [query for source in sources for query in queries(fields, source.text, body.exact)]
     readings = iter(await service.read_many(body.model, asked))
     rows = (fill_row(fields, one, list(islice(readings, each)), body.date_order) for one in sources)
-    return TableResponse.model_validate({"rows": await asyncio.to_thread(list, rows)})
+    return TableResponse.model_validate({"rows": await asyncio.to_thread(lambda: list(rows))})
 
 
 @router.post(

@@ -23,7 +23,7 @@ FIGURE = regex.compile(
         (?: (?:-|\s{{1,8}}) (?:{_SMALL}|{_LARGE}) | (?<={_LARGE}) \s and \s {_SMALL} ){{0,20}} ) )
     """
 )
-_LONGEST = 32
+_LONGEST = 28  # what Decimal keeps exactly
 _OTHER_GROUPING = regex.compile(r"['\u2019\s]")
 _SHAPES = {
     "en": regex.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?"),

@@ -37,7 +37,7 @@ def workbook(*sheets):
                 ["My fields"],
                 [],
                 [None, "Name", "Question", "Type"],
-                [None, "café", "Which\ncafé?"],
+                [None, "café", "Which\ncafe\u0301?"],
                 [None, "due", "When, at last?", "DATE", "a remark"],
                 [None, "due", "due date"],
             ],

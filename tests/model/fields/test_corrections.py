@@ -75,3 +75,9 @@ def test_of_equal_values_the_readers_stands_and_otherwise_the_one_by_the_questio
 def test_a_trimmed_answer_stays_where_it_was():
     text = "Seller: Acme Ltd\nAgent: Acme Ltd of Leeds"
     assert Corrections(text).find(Field("f", ("seller",)), "Acme Ltd", (24, 41)) == (24, 32)
+
+
+def test_an_unchanged_value_keeps_its_place_among_other_spellings():
+    corrections = Corrections("20 days from 3 April 2025. VAT 20%, due 03/04/2025")
+    assert corrections.find(Field("f", ("days",), "number"), Decimal(20), (31, 34)) == (31, 34)
+    assert corrections.find(Field("f", ("from",), "date"), date(2025, 4, 3), (40, 50)) == (40, 50)
