@@ -15,13 +15,14 @@ if TYPE_CHECKING:
     from coattend.model import Reader
 
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
+CORPUS = Path(__file__).parents[1] / "corpus"
 ROBERTA = "deepset/roberta-base-squad2"
 
 
 @cache
 def load_set(data: Path, name: str) -> list[Example]:
-    """The file in `data` whose name ends in `name`.json, gzipped or not."""
-    for path in data.glob(f"*{name}.json*"):
+    """The file in `data`, or in the project's corpus, whose name ends in `name`.json."""
+    for path in [*data.glob(f"*{name}.json*"), *CORPUS.glob(f"{name}.json*")]:
         return read_dataset(path).examples
     raise SystemExit(f"{data} has no {name}.json; docs/models.md says where to get it.")
 

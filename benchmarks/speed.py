@@ -5,84 +5,109 @@
 The readers take turns on each question, so that a noisy machine slows all alike.
 """
 
+import subprocess
+import sys
+import time
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
-import torch
 import typer
 from common import DISTILBERT, ROBERTA, cpu_name, load_set, print_table, timed
 from int8_peer import quantised
 from rich.progress import track
-from torch.nn.attention import SDPBackend, sdpa_kernel
-from torch.utils.flop_counter import FlopCounterMode
 
-from coattend.model import Reader
+from coattend import Reader
 from coattend.model.cache import Cache
 from coattend.model.datasets import Example
 from coattend.model.evaluation.variations import among_others, sample
-from coattend.model.store.catalog import DEFAULT_MODEL
 
 DOCUMENT_CHARACTERS = 100_000
+SEEN = "dcn-roberta, text seen before"
+WITH_TRANSFORMERS = f"""
+import sys, torch
+from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+inputs = AutoTokenizer.from_pretrained("{ROBERTA}")(sys.argv[1], sys.stdin.read(), return_tensors="pt")
+with torch.inference_mode():
+    print(AutoModelForQuestionAnswering.from_pretrained("{ROBERTA}")(**inputs).start_logits.argmax())
+"""
 
 
 def document(example: Example, pool: list[Example]) -> Example:
-    """The paragraph among just enough others."""
-    longer = (among_others(example, pool, others) for others in range(100, 300))
+    """The text among just enough others."""
+    longer = (among_others(example, pool, others) for others in range(50, 300))
     return next(each for each in longer if len(each.context) >= DOCUMENT_CHARACTERS)
 
 
-def multiply_adds(reader: Reader, examples: list[Example]) -> float:
-    with sdpa_kernel(SDPBackend.MATH), FlopCounterMode(display=False) as counter:
-        for example in examples:
-            reader.answer(example.question, example.context)
-    return counter.get_total_flops() / 2 / len(examples)
+def take_turns(
+    title: str, readers: dict[str, Reader], examples: list[Example], against: str
+) -> None:
+    results: dict[str, list[tuple[float, float]]] = {name: [] for name in readers}
+    for example in track(examples, title, transient=True):
+        for name, reader in readers.items():
+            if name == SEEN:
+                reader.answer("Which zeppelin hummed?", example.context)
+            results[name].append(timed(reader, example))
+    means = {
+        name: [fmean(column) for column in zip(*runs, strict=True)]
+        for name, runs in results.items()
+    }
+    rows = [
+        [n, f"{ms:,.1f}", f"{means[against][0] / ms:.2f}", f"{f1:.1f}"]
+        for n, (ms, f1) in means.items()
+    ]
+    print_table([f"{title} ({len(examples)})", "Mean ms", f"Times {against}'s speed", "F1"], rows)
+    print(flush=True)
 
 
-def report(title: str, results: dict[str, list[tuple[float, float]]]) -> None:
-    ours = median(ms for ms, _ in results[DEFAULT_MODEL])
-    rows = []
-    for name, runs in results.items():
-        times, f1s = zip(*runs, strict=True)
-        figures = median(times), sum(times) / len(times), median(times) / ours, sum(f1s) / len(f1s)
-        rows.append([name, *map(format, figures, (",.1f", ",.1f", ".2f", ".1f"))])
-    print_table([title, "Median ms", "Mean ms", f"Median against {DEFAULT_MODEL}", "F1"], rows)
-    print()
+def start_up(example: Example) -> None:
+    commands = {
+        "coattend ask": ["-m", "coattend.app", "ask", example.question],
+        "transformers": ["-c", WITH_TRANSFORMERS, example.question],
+    }
+    seconds: dict[str, list[float]] = {name: [] for name in commands}
+    for _ in range(3):
+        for name, command in commands.items():
+            started = time.perf_counter()
+            given = example.context.encode()
+            subprocess.run([sys.executable, *command], input=given, capture_output=True, check=True)
+            seconds[name].append(time.perf_counter() - started)
+    rows = [[name, f"{median(each):.2f}"] for name, each in seconds.items()]
+    print_table(["From process start", "Median s"], rows)
 
 
-def main(data: Path, threads: int = 1, questions: int = 200, documents: int = 5) -> None:
+def main(
+    data: Path,
+    threads: int = 1,
+    questions: int = 200,
+    documents: int = 2,
+    graphs: Path = Path("runs/peers"),
+) -> None:
     def load(name: str, cache: int = 0, exact: bool = False) -> Reader:
         return Reader.load(name, device="cpu", threads=threads, exact=exact, cache=Cache(cache))
 
-    pool = load_set(data, "dev-v1.1")
+    pool = [example for example in load_set(data, "everyday-dev") if example.answers]
     readers = {
-        DEFAULT_MODEL: load(DEFAULT_MODEL),
-        f"{DEFAULT_MODEL}, exact": load(DEFAULT_MODEL, exact=True),
-        "DistilBERT, PyTorch": load(DISTILBERT),
-        "DistilBERT, ONNX Runtime int8": quantised(load(DISTILBERT), threads),
-        "RoBERTa, PyTorch": load(ROBERTA),
+        "dcn-roberta": load("dcn-roberta"),
+        SEEN: load("dcn-roberta", cache=2**28),
+        "dcn-minilm": load("dcn-minilm"),
+        "RoBERTa, ONNX Runtime's int8": quantised(ROBERTA, threads, graphs),
+        "RoBERTa, our int8": load(ROBERTA),
+        "DistilBERT, ONNX Runtime's int8": quantised(DISTILBERT, threads, graphs),
     }
-    remembering = load(DEFAULT_MODEL, cache=2**28)
-    print(f"{cpu_name()}, {threads} threads, PyTorch {torch.__version__}\n")
+    print(f"{cpu_name()}, {threads} threads\n")
     for reader in readers.values():
         for example in pool[:3]:
             timed(reader, example)
-
-    short = sample(pool, questions)
+    against, short = "RoBERTa, ONNX Runtime's int8", sample(pool, questions)
+    take_turns("New texts", readers, short, against)
+    in_pytorch = {
+        "dcn-roberta": readers["dcn-roberta"],
+        "RoBERTa, PyTorch": load(ROBERTA, exact=True),
+    }
+    take_turns("New texts", in_pytorch, short[::5], "RoBERTa, PyTorch")
     long = [document(example, pool) for example in sample(pool, documents)]
-    for title, examples in (("New paragraph", short), ("100,000 characters", long)):
-        names = [name for name in readers if examples is short or "RoBERTa" not in name]
-        seen = f"{DEFAULT_MODEL}, text seen before"
-        results: dict[str, list[tuple[float, float]]] = {name: [] for name in (*names, seen)}
-        for example in track(examples, title, transient=True):
-            for name in names:
-                results[name].append(timed(readers[name], example))
-            remembering.answer("Which zeppelin hummed?", example.context)
-            results[seen].append(timed(remembering, example))
-        report(f"{title} ({len(examples)} questions)", results)
-
-    counted = [f"{DEFAULT_MODEL}, exact", "DistilBERT, PyTorch", "RoBERTa, PyTorch"]
-    rows = [[name, f"{multiply_adds(readers[name], short[::10]) / 1e9:.2f}"] for name in counted]
-    print_table(["", "Billions of multiply-adds a question"], rows)
+    take_turns("100,000 characters", readers, long, against)
+    start_up(pool[0])
 
 
 if __name__ == "__main__":

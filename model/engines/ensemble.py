@@ -9,13 +9,13 @@ import numpy as np
 from coattend.model.engines.engine import Engine, Loaded
 from coattend.model.errors import ModelError
 from coattend.model.store.config import Architecture, Decoding, ModelConfig
-from coattend.model.text.tokens import Floats
+from coattend.model.text.tokens import Floats, Tokenizer
 from coattend.model.text.windows import Window, WindowScores
 
 
 def ensemble(members: Sequence[Loaded]) -> Loaded:
     """The members together, each reading every window. Their calibration does not carry over."""
-    if len({(m.tokenizer.backend.to_str(), *m.tokenizer.marks) for m in members}) > 1:
+    if len({member.tokenizer.backend.to_str() for member in members}) > 1:
         raise ModelError("The models of an ensemble must have the same tokenizer.")
     decodings = [member.config.decoding for member in members]
     thresholds = [d.no_answer_threshold for d in decodings if d.no_answer_threshold is not None]
@@ -28,7 +28,10 @@ def ensemble(members: Sequence[Loaded]) -> Loaded:
     )
     parameters = sum(member.config.parameters for member in members)
     config = ModelConfig(Architecture("ensemble"), decoding, parameters)
-    tokenizer = max((member.tokenizer for member in members), key=lambda each: each.characters)
+    # A network ignores characters that it does not embed, and takes marks for punctuation.
+    characters = max(member.tokenizer.characters for member in members)
+    marks = max(member.tokenizer.marks.tolist() for member in members)
+    tokenizer = Tokenizer(members[0].tokenizer.backend, characters, marks)
     return Loaded(config, tokenizer, EnsembleEngine(members))
 
 

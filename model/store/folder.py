@@ -12,7 +12,7 @@ import tokenizers
 
 from coattend.model.errors import ModelError
 from coattend.model.store.config import CONFIG_FILE, ModelConfig
-from coattend.model.store.tensors import Array, Quantised, pack, quantise, unpack
+from coattend.model.store.tensors import Array, Quantised, Rounder, pack, quantise, unpack
 from coattend.model.text.tokens import Floats, Tokenizer
 
 VECTORS = "embedding.vectors"
@@ -114,7 +114,12 @@ def _whole(parts: list[Floats | Quantised]) -> Floats | Quantised:
 
 
 def write_files(
-    folder: Path, tokenizer: Tokenizer, state: dict[str, Floats], bits: int = 8, shared: str = ""
+    folder: Path,
+    tokenizer: Tokenizer,
+    state: dict[str, Floats],
+    bits: int,
+    shared: str,
+    rounders: Mapping[str, Rounder],
 ) -> dict[str, str]:
     """Writes all but the config, beside any model that is there, and gives each file's checksum.
 
@@ -131,7 +136,14 @@ def write_files(
         parts = np.array_split(words, words.size * word_bits // 8 // _FILE_BYTES + 1)
         packed = (pack(f"{WORDS}.{i}", part, word_bits, True) for i, part in enumerate(parts))
         contents |= _sharded("words", packed)
-    contents |= _sharded("network", (pack(n, value, bits, False) for n, value in state.items()))
+    # Below 8 bits, only what has a rounder of its own loses little.
+    packed = (
+        pack(name, value, bits, False, rounders[name])
+        if name in rounders
+        else pack(name, value, 8, False)
+        for name, value in state.items()
+    )
+    contents |= _sharded("network", packed)
 
     files = {}
     for path, content in contents.items():

@@ -1,5 +1,6 @@
 """Models as PyTorch networks, from a folder and back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from coattend.model.networks import build_network
 from coattend.model.networks.network import Network
 from coattend.model.store.config import Architecture, ModelConfig
 from coattend.model.store.folder import SCOUT, WORDS, Stored, Tensors, read_folder, write_files
-from coattend.model.store.tensors import floats
+from coattend.model.store.tensors import Rounder, floats
 from coattend.model.text.tokens import Tokenizer
 
 
@@ -43,11 +44,17 @@ def build_model(stored: Stored) -> Model:
     return model
 
 
-def write_model(model: Model, folder: Path, bits: int = 8, shared: str = "") -> ModelConfig:
+def write_model(
+    model: Model,
+    folder: Path,
+    bits: int = 8,
+    shared: str = "",
+    rounders: Mapping[str, Rounder] | None = None,
+) -> ModelConfig:
     """Writes the model's files, and gives the config that `publish` makes them the folder's by."""
     state = model.network.state_dict()
     if model.scout:
         state |= {SCOUT + n: value for n, value in model.scout.state_dict().items() if n != WORDS}
     arrays = {name: value.cpu().numpy() for name, value in state.items()}
-    files = write_files(folder, model.tokenizer, arrays, bits, shared)
+    files = write_files(folder, model.tokenizer, arrays, bits, shared, rounders or {})
     return replace(model.config, files=files, parameters=sum(a.size for a in arrays.values()))

@@ -4,7 +4,7 @@ At 8 bits a matrix is `values * scale`, with a scale for each row. Below that, e
 small code times a whole-number step, which every 64 values of a row share.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from coattend.model.text.tokens import Floats
 
 Array = NDArray[Any]
+Rounder = Callable[[Array, Array, int], Array]
+"""Gives the codes for a matrix, from each value's step and half the number of codes."""
 GROUP = 64
 _SMALLEST_QUANTISED = 8192
 
@@ -40,14 +42,21 @@ def floats(value: Floats | Quantised) -> Floats:
     return value.floats() if isinstance(value, Quantised) else value
 
 
-def pack(name: str, value: Floats, bits: int, by_row: bool) -> dict[str, Array]:
+def nearest(values: Array, steps: Any, half: int) -> Array:
+    codes: Array = (values / steps).round().clip(-half, half - 1)
+    return codes
+
+
+def pack(
+    name: str, value: Floats, bits: int, by_row: bool, rounder: Rounder = nearest
+) -> dict[str, Array]:
     """A table is laid out `by_row`, to be looked up; a linear map by column, as kernels take it."""
     if value.ndim != 2 or value.size < _SMALLEST_QUANTISED:
         return {name: value}
     if bits == 8 or value.shape[1] % GROUP:
         values, scale = quantise(value)
         return {name: values, f"{name}:scale": scale}
-    codes, steps, scale = _fit(value.reshape(len(value), -1, GROUP), bits)
+    codes, steps, scale = _fit(value, bits, rounder)
     if not by_row:
         codes, steps = codes.transpose(1, 2, 0), steps.transpose(1, 2, 0)
     flat = (codes + 2 ** (bits - 1)).astype(np.uint8).ravel()
@@ -56,20 +65,15 @@ def pack(name: str, value: Floats, bits: int, by_row: bool) -> dict[str, Array]:
     return packed | ({f"{name}:fifth": np.packbits(flat >> 4)} if bits == 5 else {})
 
 
-def _fit(groups: Floats, bits: int) -> tuple[Array, Array, Floats]:
+def _fit(matrix: Floats, bits: int, rounder: Rounder) -> tuple[Array, Array, Floats]:
     """Codes [rows, groups, 64], and for each group the step of least squared error."""
-    half = 2 ** (bits - 1)
-    largest_step = 128 // half
-    scale = np.abs(groups).max((1, 2)).clip(1e-12) / np.float32(128)
-    scaled = groups / scale[:, None, None]
-
-    def codes(step: Any) -> Array:
-        found: Array = (scaled / step).round().clip(-half, half - 1)
-        return found
-
-    errors = [np.square(codes(step) * step - scaled).sum(2) for step in range(1, largest_step + 1)]
-    steps = (np.argmin(errors, 0) + 1).astype(np.int8)[..., None]
-    return codes(steps).astype(np.int8), steps, scale
+    half, scale = 2 ** (bits - 1), np.abs(matrix).max(1).clip(1e-12) / np.float32(128)
+    scaled = matrix / scale[:, None]
+    groups, tried = scaled.reshape(len(matrix), -1, GROUP), range(1, 128 // half + 1)
+    errors = [np.square(nearest(groups, step, half) * step - groups).sum(2) for step in tried]
+    steps = (np.argmin(errors, 0) + 1).astype(np.int8)
+    codes = rounder(scaled, steps.repeat(GROUP, 1), half).astype(np.int8)
+    return codes.reshape(groups.shape), steps[..., None], scale
 
 
 def unpack(name: str, stored: Mapping[str, Array]) -> Floats | Quantised:

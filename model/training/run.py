@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,12 @@ from coattend.model.evaluation.variations import sample
 from coattend.model.reader import Reader
 from coattend.model.store.catalog import find_folder, model_name
 from coattend.model.store.config import CONFIG_FILE, Decoding, ModelConfig
-from coattend.model.store.folder import publish, read_folder
+from coattend.model.store.folder import SCOUT, publish, read_folder
 from coattend.model.store.models import write_model
+from coattend.model.store.tensors import Rounder
 from coattend.model.training.calibration import calibrate, lengthened
+from coattend.model.training.data.batches import batches
+from coattend.model.training.data.pairs import Pairs
 from coattend.model.training.data.split import Files, hold_out
 from coattend.model.training.distil.lessons import Lessons, lesson_key, read_lessons
 from coattend.model.training.distil.teaching import teach, untaught
@@ -32,9 +36,11 @@ from coattend.model.training.fit.curves import draw_curves
 from coattend.model.training.fit.loop import fit
 from coattend.model.training.fit.step import Step
 from coattend.model.training.recipes import Recipe, named_recipe, override
+from coattend.model.training.rounding import rounders
 from coattend.model.training.start.sources import Sources, check_sources, starting_point
 
 CURVE_QUESTIONS = 500
+ROUNDING_PAIRS = 128
 
 
 def resolve_recipe(name: str, init: str | None, settings: Sequence[str]) -> Recipe:
@@ -111,7 +117,8 @@ def train(
 
     # Calibrate the model as it is served: from its stored weights, on the tuned engine. Until it is
     # published, the folder is still the model that it was.
-    config = replace(write_model(model, out, recipe.bits, shared), recipe=settings)
+    rounding = _rounders(step, pairs) if recipe.bits < 8 else {}
+    config = replace(write_model(model, out, recipe.bits, shared, rounding), recipe=settings)
     stored = Reader("", Loader(device, None, False, Cache()).stored(read_folder(out, config)))
     long = lengthened([example for file in held for example in file]) if abstaining else []
     *outcomes, on_long = _ask(stored, [*held, long], console)
@@ -121,6 +128,15 @@ def train(
     draw_curves(history, out)
     checkpoint.path.unlink()
     return config
+
+
+def _rounders(step: Step, pairs: Pairs) -> dict[str, Rounder]:
+    drawn = islice(batches(pairs, 0, "cpu"), ROUNDING_PAIRS // pairs.recipe.batch_size)
+    seen = [batch.to(step.device) for batch in drawn]
+    found: dict[str, Rounder] = {}
+    for prefix, network in zip(("", SCOUT), step.networks, strict=False):
+        found |= rounders(network, seen, prefix)
+    return found
 
 
 def _lessons(sources: Sources, training: Files, device: str) -> Lessons | None:

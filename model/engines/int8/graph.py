@@ -5,7 +5,7 @@ no second copy of its weights. A graph takes one unpadded window.
 """
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,10 @@ from coattend.model.store.folder import Tensors
 from coattend.model.store.tensors import Array, Quantised, floats, quantise
 
 Session = onnxruntime.InferenceSession
-_FUSED = {"DynamicQuantizeMatMul", "MultiHeadAttention"}
+_FUSED = {"DynamicQuantizeMatMul", "MatMulIntegerToFloat", "MultiHeadAttention"}
+_COPIES = 4
+"""An outlying input is shared among this many, so that it does not set the scale for the rest."""
+_GELU_LEAST, _GELU_ZERO = -0.17, 16
 
 
 class Graph:
@@ -55,12 +58,51 @@ class Graph:
     def parameter(self, name: str) -> Array:
         return floats(self.tensors[name])
 
-    def linear(self, states: str, name: str, bias: bool = True) -> str:
+    def _weight(self, name: str) -> Quantised:
         values, scale = quantise(self.tensors[f"{name}.weight"])
         if _saturates():
-            values, scale = Quantised((values / np.float32(2)).round().astype(np.int8), scale * 2)
+            return Quantised((values / np.float32(2)).round().astype(np.int8), scale * 2)
+        return Quantised(values, scale)
+
+    def linear(
+        self, states: str, name: str, bias: bool = True, outliers: Array | None = None
+    ) -> str:
+        """Its input is quantised with one scale."""
+        values, scale = self._weight(name)
+        matrix = values.T
+        if outliers is not None and len(outliers):
+            shares, copied = np.ones(len(matrix), np.float32), outliers.repeat(_COPIES - 1)
+            shares[outliers] /= _COPIES
+            states = self.op("Mul", states, shares)
+            states = self.op("Concat", states, self.op("Gather", states, copied, axis=2), axis=2)
+            matrix = np.concatenate([matrix, matrix[copied]])
         added: list[str | Array] = ["", self.parameter(f"{name}.bias")] if bias else []
-        return self.op("DynamicQuantizeMatMul", states, values.T, scale, *added)
+        return self.op("DynamicQuantizeMatMul", states, matrix, scale, *added)
+
+    def after_gelu(self, states: str, name: str) -> str:
+        """A linear map with a scale for each token, as a few tokens' inputs dwarf the others'."""
+        values, scale = self._weight(name)
+        zero, least = (
+            np.array(_GELU_ZERO, np.uint8),
+            np.array(-_GELU_LEAST / _GELU_ZERO, np.float32),
+        )
+        largest = self.op("ReduceMax", states, np.array([2]))
+        steps = self.op("Max", self.op("Div", largest, np.array(255 - zero, np.float32)), least)
+        flat = self.op("Reshape", steps, np.array([-1]))
+        zeros = self.op("Expand", zero, self.op("Shape", flat))
+        codes = self.op("QuantizeLinear", states, flat, zeros, axis=1)
+        product = self.op(
+            "MatMulIntegerToFloat", codes, values.T, np.ones((), np.float32), scale, zero
+        )
+        return self.op("Add", self.op("Mul", product, steps), self.parameter(f"{name}.bias"))
+
+    @cached_property
+    def _outliers(self) -> Array:
+        """The few places in which every token's state is huge. The norms' biases give them away."""
+        sizes = sum(
+            abs(self.parameter(n)) for n in self.tensors if n.endswith("attention_norm.bias")
+        )
+        return np.flatnonzero(sizes > np.mean(sizes) + 3 * np.std(sizes))
 
     def head(self, states: str, name: str) -> str:
         """A linear map in float32."""
@@ -77,13 +119,15 @@ class Graph:
 
     def layers(self, states: str, names: Iterable[str], heads: int) -> str:
         for name in names:
-            projected = self.linear(states, f"{name}.query_key_value")
+            projected = self.linear(states, f"{name}.query_key_value", outliers=self._outliers)
             parts = self.many(3, "Split", projected, axis=2, num_outputs=3)
             attended = self.op("MultiHeadAttention", *parts, num_heads=heads)
             update = self.linear(attended, f"{name}.attention_output")
             states = self.norm(self.op("Add", states, update), f"{name}.attention_norm")
-            expanded = self.op("Gelu", self.linear(states, f"{name}.expand"))
-            update = self.linear(expanded, f"{name}.contract")
+            expanded = self.op(
+                "Gelu", self.linear(states, f"{name}.expand", outliers=self._outliers)
+            )
+            update = self.after_gelu(expanded, f"{name}.contract")
             states = self.norm(self.op("Add", states, update), f"{name}.output_norm")
         return states
 

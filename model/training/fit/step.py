@@ -17,17 +17,21 @@ from coattend.model.training.fit.sampling import sampled_backward
 from coattend.model.training.recipes import Recipe
 
 
+def fast_at_bf16(recipe: Recipe, device: str) -> bool:
+    if device == "cuda":  # LSTM steps are too small to gain there
+        return recipe.architecture.transformer and torch.cuda.is_bf16_supported(False)
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
 class Step:
     """A model's scout learns from the same batches, but only where the answers are."""
 
     def __init__(self, model: Model, recipe: Recipe, device: str) -> None:
         self.model, self.recipe, self.device = model, recipe, device
         self.networks = nn.ModuleList(filter(None, [model.network, model.scout])).to(device)
-        if device == "cuda":  # LSTM steps are too small to gain from bfloat16 there
-            self.bf16 = recipe.architecture.transformer and torch.cuda.is_bf16_supported(False)
+        self.bf16 = fast_at_bf16(recipe, device)
+        if device == "cuda":
             torch.set_float32_matmul_precision("high")
-        else:
-            self.bf16 = bool(torch.cpu._is_avx512_bf16_supported())
         for network in self.networks:
             if isinstance(network, DcnTransformer):
                 network.embeddings.requires_grad_(not recipe.frozen)

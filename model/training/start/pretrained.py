@@ -8,31 +8,16 @@ import safetensors.torch
 import tokenizers
 import torch
 from tokenizers import Regex, normalizers, pre_tokenizers
-from torch import Tensor
 
 from coattend.model.errors import InputError, ModelError
 from coattend.model.networks.transformer.dcn import DcnTransformer
 from coattend.model.store.catalog import find_folder
-from coattend.model.store.config import POSITIONS, Architecture, Decoding, ModelConfig
+from coattend.model.store.config import Architecture, Decoding, ModelConfig
 from coattend.model.store.folder import WORDS
 from coattend.model.store.models import Model, load_model
+from coattend.model.store.renaming import renamed
 from coattend.model.text.tokens import Tokenizer
 
-_EMBEDDINGS = {
-    "words": "word_embeddings.weight",
-    "positions": "position_embeddings.weight",
-    "types": "token_type_embeddings.weight",
-    "norm.weight": "LayerNorm.weight",
-    "norm.bias": "LayerNorm.bias",
-}
-_LAYER = {
-    "query_key_value": [f"attention.self.{part}" for part in ("query", "key", "value")],
-    "attention_output": ["attention.output.dense"],
-    "attention_norm": ["attention.output.LayerNorm"],
-    "expand": ["intermediate.dense"],
-    "contract": ["output.dense"],
-    "output_norm": ["output.LayerNorm"],
-}
 # For a cell's end, a line's, a paragraph's and an excerpt's gap: in byte pairs, or in word pieces.
 _MARKS = (["Ġ|", "Ċ", "ĊĊ", "Ġ..."], ["|", "¶", "■", "…"])
 
@@ -127,26 +112,8 @@ def load_base(base: str) -> Model:
         sep_id=backend.token_to_id(closing),
         norm_epsilon=settings.get("layer_norm_eps", Architecture.norm_epsilon),
     )
-    stored = {name.removeprefix(f"{kind}."): value for name, value in stored.items()}
+    arrays = renamed({name: value.float().numpy() for name, value in stored.items()}, settings)
+    state = {name: torch.from_numpy(value) for name, value in arrays.items()}
     network = DcnTransformer(architecture)
-    network.load_state_dict(_renamed(stored, architecture.joint_layers), strict=False)
+    network.load_state_dict(state, strict=False)
     return Model(ModelConfig(architecture, Decoding()), Tokenizer(backend), network.eval())
-
-
-def _renamed(stored: dict[str, Tensor], layers: int) -> dict[str, Tensor]:
-    state = {
-        f"embeddings.{ours}": stored[f"embeddings.{theirs}"] for ours, theirs in _EMBEDDINGS.items()
-    }
-    # RoBERTa counts positions from 2, and has one type for both sides.
-    state["embeddings.positions"] = state["embeddings.positions"][-POSITIONS:]
-    state["embeddings.types"] = state["embeddings.types"].expand(2, -1)
-    for layer in range(layers):
-        for ours, theirs in _LAYER.items():
-            for kind in ("weight", "bias"):
-                parts = [stored[f"encoder.layer.{layer}.{part}.{kind}"] for part in theirs]
-                state[f"joint.{layer}.{ours}.{kind}"] = torch.cat(parts)
-    for kind in ("weight", "bias"):
-        if (head := stored.get(f"qa_outputs.{kind}")) is not None:
-            # A reader's "no answer" is the span that starts and ends on the first token.
-            state |= {f"span.{kind}": head, f"null.{kind}": head.sum(0, keepdim=True)}
-    return state

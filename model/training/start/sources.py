@@ -14,16 +14,17 @@ from coattend.model.store.config import POSITIONS, TEXT_POSITION, ModelConfig
 from coattend.model.store.folder import VECTORS, WORDS
 from coattend.model.store.models import Model
 from coattend.model.text.tokens import Tokenizer
-from coattend.model.training.data.batches import collate
+from coattend.model.training.data.batches import bucketed
 from coattend.model.training.data.pairs import Pairs
 from coattend.model.training.data.split import Files
 from coattend.model.training.distil.lessons import Lessons
+from coattend.model.training.fit.step import fast_at_bf16
 from coattend.model.training.recipes import Recipe
 from coattend.model.training.start.pretrained import add_marks, load_base, take_words
 from coattend.model.training.start.pruning import take_layers
 from coattend.model.training.start.vectors import base_vectors, read_glove
 
-PRUNING_BATCHES = 64
+PRUNING_BATCHES = 24
 ENCODER_INPUT = "encoder.weight_ih_l0"
 
 
@@ -64,9 +65,10 @@ def starting_point(
         model = _from_vectors(recipe, sources.vectors)
     pairs = Pairs(training, model.tokenizer, recipe, model.network.abstains, lessons)
     if isinstance(model.network, DcnTransformer) and not sources.init:
-        drawn, size = pairs.draw(), 8 if device == "cpu" else 32
-        batches = (collate(list(islice(drawn, size))).to(device) for _ in range(PRUNING_BATCHES))
-        model.network = take_layers(model.network.to(device), recipe, batches)
+        drawn = islice(bucketed(pairs.draw(), 8, pairs.window, False), PRUNING_BATCHES)
+        with torch.autocast(device, torch.bfloat16, fast_at_bf16(recipe, device)):
+            network = model.network.to(device).train()
+            model.network = take_layers(network, recipe, (batch.to(device) for batch in drawn))
         model.config = replace(model.config, architecture=model.network.architecture)
     if sources.scout:
         _add_scout(model, open_model(sources.scout))
