@@ -81,7 +81,7 @@ def _flatten(value: object, inherited: dict[str, Any]) -> Iterator[object]:
     for item in value if isinstance(value, list) else [value]:
         if not isinstance(item, dict):
             yield item
-        elif key := _nests(item):
+        elif "question" not in item and (key := _nests(item)):
             around = {name: item[name] for name in _INHERITED if name in item}
             yield from _flatten(item[key], inherited | around)
         else:

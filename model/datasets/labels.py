@@ -43,7 +43,7 @@ def read_answers(
 
 def _labels(given: object, start: object) -> list[Label]:
     pairs: list[tuple[object, object]] = []
-    for answer, offset in zip_longest(_listed(given), _listed(start)):
+    for answer, offset in zip_longest(_listed(given), () if start is None else _listed(start)):
         if not isinstance(answer, dict):
             pairs.append((answer, offset))
         elif "text" not in answer:

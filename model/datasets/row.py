@@ -34,15 +34,16 @@ class Row(NamedTuple):
 
     def label(self, name: str) -> str:
         """An optional field, such as an id. Empty where there is none."""
-        value = self.fields.get(name)
-        text = "" if value is None else str(value).strip()
+        if (value := self.fields.get(name)) is None:
+            return ""
+        text = str(value).strip()
         return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def as_text(name: str, value: object) -> str:
     """Exports write a year as a number and an empty cell as null or NaN."""
     if isinstance(value, str):
-        if not is_unicode(value):
+        if not (value.isascii() or is_unicode(value)):
             raise InputError(f"{name} has a lone surrogate.")
         return value
     if value is None or value != value:

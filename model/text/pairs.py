@@ -27,16 +27,16 @@ class PairLayout:
         # A run for each special token, and one for each side.
         runs = [i for i, side in enumerate(sides) if side is None or sides.index(side) == i]
         self._sides = [sides[i] for i in runs]
-        self._ids = [[sample.ids[i]] for i in runs]
+        self._ids = [sample.ids[i] for i in runs]
         self._types = [sample.type_ids[i] for i in runs]
-        self._null = self._ids.index([null_id]) if [null_id] in self._ids else 0
+        self._null = self._ids.index(null_id) if null_id in self._ids else 0
         self._space = backend.token_to_id(LONE_SPACE) or -1
         self.special_tokens: int = sides.count(None)
 
     def pair(self, question: Ints, text: Ints) -> Pair:
         runs = [
-            ids if side is None else text if side == self._text_side else question
-            for ids, side in zip(self._ids, self._sides, strict=True)
+            [special] if side is None else text if side == self._text_side else question
+            for special, side in zip(self._ids, self._sides, strict=True)
         ]
         lengths = list(map(len, runs))
         null, first = (sum(lengths[:i]) for i in (self._null, self._sides.index(self._text_side)))
