@@ -34,7 +34,8 @@ def wait_until(condition, seconds=120):
 
 
 def environment(extra=None):
-    return os.environ | {"COATTEND_THREADS": "1"} | (extra or {})
+    """The queue is long, so that a slow machine's tests get no 429."""
+    return os.environ | {"COATTEND_THREADS": "1", "COATTEND_QUEUE_SECONDS": "1000"} | (extra or {})
 
 
 @contextmanager

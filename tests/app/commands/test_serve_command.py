@@ -112,7 +112,7 @@ def test_a_damaged_model_stops_the_start(tmp_path):
 def test_sigterm_finishes_what_was_accepted_and_takes_no_more():
     body = BEES | {"question": "Who wrote Hamlet?", "context": filler(40_000)}
     with (
-        server_process("--device=cpu", f"--model={QUICK_MODEL}", "--queue-seconds=1000") as server,
+        server_process("--device=cpu", f"--model={QUICK_MODEL}") as server,
         httpx.Client(base_url=server.url, timeout=120) as client,
         ThreadPoolExecutor() as pool,
     ):

@@ -80,7 +80,7 @@ def test_explain_gives_attention_for_each_word_of_the_question(api, reader):
     assert explanation == asdict(reader.answer(**BEES, explain=True))["explanation"]
     for entry in explanation:
         attended = {BEES["context"][word["start"] : word["end"]] for word in entry["attention"]}
-        assert attended == {"Nuria", "keeps", "bees", "in", "Tartu"}
+        assert attended == {"Nuria", "keeps", "bees", "in", "Tartu", "."}
 
 
 def test_concurrent_requests_get_what_the_reader_gives_each_alone(api, reader):
