@@ -99,16 +99,27 @@ class _Writer:
         leading = usual[len(usual) // 4] if usual else 1.2
         self._widest_pitch = max(1.22 * (leading if wrapped else min(leading, 1.7)), 1.45)
         right = max(row.runs[-1].right for row in rows)
-        filled = is_column or right > (1 - _RIGHT_MARGIN) * page_width
+        filled = (is_column and bool(wrapped)) or right > (1 - _RIGHT_MARGIN) * page_width
         self._margin = right if filled else float("inf")
 
+    def _is_apart(self, at: int) -> bool:
+        pitch = self._pitches[at]
+        if not self._widest_pitch < pitch < _WIDEST_LEADING:
+            return pitch > self._widest_pitch
+        # One paragraph may be double-spaced.
+        near = range(max(at - 2, 1), min(at + 3, len(self._rows)))
+        full = reach(self._rows[at - 1].runs[-1], self._rows[at].runs[0]) > self._margin
+        return not (
+            full and any(self._runs_on[n] and abs(self._pitches[n] - pitch) < 0.1 for n in near)
+        )
+
     def gap_before(self, at: int) -> str:
-        return "" if not at else "\n\n" if self._pitches[at] > self._widest_pitch else "\n"
+        return "" if not at else "\n\n" if self._is_apart(at) else "\n"
 
     def blocks(self, start: int, end: int) -> Iterator[range]:
         """Of the lines with no space between them."""
         for at in range(start + 1, end + 1):
-            if at == end or self._pitches[at] > self._widest_pitch:
+            if at == end or self._is_apart(at):
                 yield range(start, at)
                 start = at
 

@@ -1,11 +1,14 @@
 """Joins wrapped lines, telling `manu-` `facturer` from `well-` `known`."""
 
 import re
-from collections.abc import Container
 from functools import cache, cached_property
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from coattend.app.documents.layout.wraps import WRAP
+
+if TYPE_CHECKING:
+    from spellchecker import SpellChecker
 
 _BREAK = re.compile(rf"([-\u2010\u2013\u2014\xad]){WRAP}(\f*)")
 _LONGEST_WORD, _ENOUGH_BREAKS = 40, 5
@@ -86,7 +89,7 @@ def _is_a_word(letters: str) -> bool:
 
 
 @cache
-def english() -> Container[str]:
+def english() -> "SpellChecker":
     from spellchecker import SpellChecker
 
     return SpellChecker()

@@ -29,7 +29,8 @@ def read_pages(pages: list[Page], notes: Iterable[str]) -> Document:
         head, foot = (furniture.kept(rows, number, body) for rows in (head, foot))
         asides = [aside for aside in page.asides if aside not in asides_seen]
         asides_seen.update(asides)
-        story.add_page(*(_passages(rows, lines, page.width) for rows in (head, body, foot)), asides)
+        above, text, below = (_passages(rows, lines, page.width) for rows in (head, body, foot))
+        story.add_page(above, text, below, asides)
     before, *texts = join_wrapped(story.text()).split(_PAGE_START)
     starts = list(accumulate(map(len, texts[:-1]), initial=len(before)))
     dropped = ["Page numbers and repeats of headers and footers were left out."] * furniture.found

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from operator import attrgetter
 
+import numpy as np
+
 from coattend.app.documents.layout.page import NO_SPACES, Row, Rules, Run
 from coattend.app.documents.shape import lowered, raised
 
 _USUAL_SPACE, _WIDEST_SPACE, _WIDEST_AFTER_STOP, _WIDEST_STRETCHED = 0.65, 0.8, 1.3, 3.5
-_NARROWEST_SPACE = 0.12
+_NARROWEST_SPACE, _LEVEL = 0.12, 0.04
 _LONGEST_MARK = _MOST_STRETCHED = 12
 _NEAR = 3  # rows
 _LEFT = attrgetter("left")
@@ -34,11 +36,11 @@ def rows_of_cells(runs: list[Run], rules: Rules) -> list[Row]:
     cells = []
     for at, row in enumerate(rows):
         cuts = rules.crossing(row)
-        for other in rows[max(at - 1, 0) : at + 2]:
-            if len(other.runs) > len(row.runs) and abs(other.pitch(row)) < 3:
-                cuts = sorted(cuts + _tight_columns(row, other))
-        pieces = [piece for run in row.runs for piece in _cut(run, cuts)] if cuts else row.runs
         near = rows[max(at - _NEAR, 0) : at] + rows[at + 1 : at + 1 + _NEAR]
+        for other in near:
+            if len(other.runs) > 1 and abs(other.pitch(row)) < 2 * _NEAR:
+                cuts = sorted(cuts + _tight_columns(row, other, near))
+        pieces = [piece for run in row.runs for piece in _cut(run, cuts)] if cuts else row.runs
         cells.append(Row(_merged(pieces, cuts, near)) if len(pieces) > 1 else row)
     return cells
 
@@ -75,37 +77,48 @@ def _host(mark: Run, row: Row) -> Run | None:
     return None
 
 
-def _tight_columns(row: Row, model: Row) -> list[float]:
+def _tight_columns(row: Row, model: Row, near: list[Row]) -> list[float]:
     """Where cells that nearly touch part, going by a row beside them that has more room."""
     cuts = []
+    gaps = sum(b.left - a.right > _WIDEST_SPACE * row.size for a, b in pairwise(row.runs))
     for before, after in pairwise(model.runs):
-        if after.left - before.right < _WIDEST_SPACE * model.size:
-            continue
+        gutter = (after.left - before.right) / model.size
         at = bisect_left(row.runs, before.right, key=_LEFT)
-        if not at or (run := row.runs[at - 1]).right <= after.left:
-            if 0 < at < len(row.runs) and _lined_up(row.runs[at].left, after.left, row.size):
-                cuts.append((row.runs[at - 1].right + row.runs[at].left) / 2)
+        if gutter < _USUAL_SPACE or not at or (run := row.runs[at - 1]).right <= after.left:
             continue
+        widths = np.diff(run.spaces).ravel()
+        if not len(widths) or (usual := widths.min()) > 0.55 * row.size:
+            return []  # monospaced words line up by chance
         first = int(run.spaces[:, 1].searchsorted(before.right))
         fitting = [
             (left + right) / 2
             for left, right in run.spaces[first : first + _LONGEST_MARK].tolist()
             if left < after.left
-            and right - left < 0.55 * row.size  # monospaced words line up by chance
             and (
                 _lined_up(right, after.left, row.size)
                 or _lined_up(left, before.right, row.size)
-                or right - left > 1.5 * (run.spaces[0, 1] - run.spaces[0, 0])
+                or (gaps > 1 and gutter < 2.5)
+                or right - left > 1.5 * usual
             )
         ]
-        if not fitting:  # text runs across this gap, so the row is not of that table
-            return []
+        if not fitting or not _is_in_a_column(after, [r for r in near if r is not model]):
+            return []  # text runs across this gap, so the row is not of that table
         cuts.append(fitting[-1])
-    return cuts if len(cuts) + len(row.runs) > 2 else []
+    return cuts if len(cuts) + gaps > 1 else []
+
+
+def _is_in_a_column(run: Run, near: list[Row]) -> bool:
+    """Unlike a word of a justified line."""
+    figure = not any(map(str.isalpha, run.text[-2:])) and any(map(str.isdigit, run.text))
+    return (
+        figure
+        or (run.text[0].isupper() and " " in run.text)
+        or any(_starts_level(run, row) for row in near)
+    )
 
 
 def _lined_up(one: float, other: float, size: float) -> bool:
-    return abs(one - other) < 0.04 * size
+    return abs(one - other) < _LEVEL * size
 
 
 def _cut(run: Run, cuts: list[float]) -> Iterator[Run]:
@@ -154,15 +167,16 @@ def _is_a_space(gap: float, runs: list[Run], at: int, near: list[Row]) -> bool:
             return False
     if gap <= _USUAL_SPACE or gap > _WIDEST_STRETCHED:
         return gap <= _USUAL_SPACE
-    if sum(_starts_level(run, row) for row in near) > 1:
+    slack = 1 if len(run.spaces) or " " not in run.text else 4  # OCR places text less exactly
+    if sum(_starts_level(run, row, slack) for row in near) > 1:
         return False
     widest = _WIDEST_AFTER_STOP if _ends_a_sentence(runs[at - 1].text, run.text) else _WIDEST_SPACE
     return gap <= widest or _is_stretched(runs, at, near)
 
 
-def _starts_level(run: Run, row: Row) -> bool:
-    at = bisect_left(row.runs, run.left - 0.04 * run.size, key=_LEFT)
-    return at < len(row.runs) and _lined_up(row.runs[at].left, run.left, run.size)
+def _starts_level(run: Run, row: Row, slack: float = 1) -> bool:
+    at = bisect_left(row.runs, run.left - _LEVEL * slack * run.size, key=_LEFT)
+    return at < len(row.runs) and _lined_up(row.runs[at].left, run.left, slack * run.size)
 
 
 def _ends_level(run: Run, row: Row) -> bool:

@@ -3,8 +3,8 @@
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
 from statistics import median
 
 from coattend.app.documents.layout.page import Row, Rules, Run
@@ -145,22 +145,30 @@ def _in_columns(rows: list[Row]) -> list[_Line]:
             elif at + 1 == len(spans) or run.right < spans[at + 1][0]:
                 spans[at] = [min(spans[at][0], run.left), max(spans[at][1], run.right)]
     lines: list[_Line] = []
-    users: list[set[int]] = [set() for _ in range(len(spans) + most)]
-    for number, row in enumerate(rows):
+    users: list[dict[int, Run]] = [{} for _ in range(len(spans) + most)]
+    # Lines that overlap in height count as one here.
+    levels = accumulate((a.pitch(b) >= _HALF_LINE for a, b in pairwise(rows)), initial=0)
+    for number, row in zip(levels, rows, strict=True):
         lines.append({})
         column = -1
         for run in row.runs:
             column = max(column + 1, bisect_right(spans, run.left, key=lambda span: span[1]))
-            lines[-1][column] = run
-            users[column].add(number)
+            lines[-1][column] = users[column][number] = run
     # A heading set left over figures set right makes two spans that no row uses both of.
-    merged, taken, count = [], set[int](), 0
-    for rows_using in users:
-        if taken & rows_using or (len(taken) > 1 and len(rows_using) > 1):
-            count, taken = count + 1, set()
+    merged, taken, count = [], dict[int, Run](), 0
+    for using in users:
+        if taken.keys() & using.keys() or _are_two_of_figures(taken.values(), using.values()):
+            count, taken = count + 1, {}
         merged.append(count)
-        taken |= rows_using
+        taken |= using
     return [{merged[column]: run for column, run in line.items()} for line in lines]
+
+
+def _are_two_of_figures(left: Iterable[Run], right: Iterable[Run]) -> bool:
+    """Such as a statement's sums paid in and paid out, on a page with no headings."""
+    before = [run.right for run in left if _is_amount(run)]
+    after = [run.left for run in right if _is_amount(run)]
+    return bool(before and after) and max(before) < min(after)
 
 
 def _stacks(lines: list[_Line]) -> dict[int, list[Run]]:
@@ -196,7 +204,11 @@ def _by_wraps(band: list[_Line], edges: dict[int, float]) -> Iterator[list[_Line
     for above, line in pairwise(band):
         (base, size), *_ = ((run.base, run.size) for run in line.values())
         beside = base - next(iter(above.values())).base < _HALF_LINE * size
-        beside = beside and not above.keys() & line.keys()
+        beside = beside and all(
+            column not in latest
+            or (column not in above and _may_wrap(latest[column], run, edges[column]))
+            for column, run in line.items()
+        )
         fewest = math.inf if len(line) > 1 else 3 if len(latest) > 2 else 6
         wrapped = len(line) < len(latest) and all(
             column in latest and _wraps(latest[column], run, edges[column], fewest)
@@ -210,11 +222,15 @@ def _by_wraps(band: list[_Line], edges: dict[int, float]) -> Iterator[list[_Line
     yield group
 
 
-def _wraps(above: Run, below: Run, edge: float, fewest: float) -> bool:
-    """A full line of `fewest` words is taken to go on even where the next starts with a capital."""
+def _may_wrap(above: Run, below: Run, edge: float) -> bool:
     if _is_amount(above) or _CENTS.search(below.text) or starts_an_item(below.text):
         return False
-    if reach(above, below) < edge - 0.15 * (edge - above.left):
+    return reach(above, below) >= edge - 0.15 * (edge - above.left)
+
+
+def _wraps(above: Run, below: Run, edge: float, fewest: float) -> bool:
+    """A full line of `fewest` words is taken to go on even where the next starts with a capital."""
+    if not _may_wrap(above, below, edge):
         return False
     words = above.text.count(" ") + 1
     return (words > 1 and runs_on(above.text, below.text)) or words >= fewest

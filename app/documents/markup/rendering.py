@@ -120,10 +120,14 @@ class _Renderer:
         clipped = style["overflow-y"] == "hidden" and _ZERO.fullmatch(style["max-height"])
         closed = element.tag == "dialog" and element.attr("open") is None
         if style["display"] == "none" or element.attr("hidden") is not None or clipped or closed:
-            return self._leave_out(element.text, "Hidden")
-        if element.tag in ("s", "del", "strike") or "line-through" in (element.attr("style") or ""):
-            return self._leave_out(element.text, "Struck")
-        return style
+            self._leave_out(element.text, "Hidden")
+        elif element.tag in ("s", "del", "strike") or "line-through" in (
+            element.attr("style") or ""
+        ):
+            self._leave_out(element.text, "Struck")
+        else:
+            return style
+        return None
 
     def _leave_out(self, text: str, kind: str) -> None:
         if text.strip():

@@ -44,10 +44,12 @@ def _handle(characters: PdfTextPage) -> Any:
 _get_box = _quick(raw.FPDFText_GetLooseCharBox)
 _has_no_meaning = _quick(raw.FPDFText_HasUnicodeMapError)
 _is_made_up = _quick(raw.FPDFText_IsGenerated)
-_BATCH = 4096
-_buffer = (ctypes.c_float * (4 * _BATCH))()
-_boxes = np.frombuffer(_buffer, np.float32).reshape(-1, 4)
-_slots = [ctypes.byref(_buffer, 16 * slot) for slot in range(_BATCH)]
+_get_origin = _quick(raw.FPDFText_GetCharOrigin)
+_BATCH, _SLOT = 4096, 16
+_buffer = (ctypes.c_uint8 * (_SLOT * _BATCH))()
+_written = np.ctypeslib.as_array(_buffer).reshape(_BATCH, _SLOT)
+_slots = [ctypes.byref(_buffer, _SLOT * at) for at in range(_BATCH)]
+_second_halves = [ctypes.byref(_buffer, _SLOT * at + _SLOT // 2) for at in range(_BATCH)]
 
 
 def codes_of(characters: PdfTextPage) -> Codes:
@@ -79,12 +81,24 @@ def are_made_up(characters: PdfTextPage, indices: NDArray[np.intp]) -> list[int]
 
 def corners_of(characters: PdfTextPage, indices: NDArray[np.intp]) -> NDArray[np.float32]:
     """[n, 4]: boxes as tall as the font and as wide as each character's advance."""
-    corners, handle = np.empty((len(indices), 4), np.float32), _handle(characters)
+    return _fetch(_get_box, characters, indices, [_slots]).view(np.float32)
+
+
+def origins_of(characters: PdfTextPage, indices: NDArray[np.intp]) -> NDArray[np.float64]:
+    """[n, 2]: where each character stands on its baseline."""
+    return _fetch(_get_origin, characters, indices, [_slots, _second_halves]).view(np.float64)
+
+
+def _fetch(
+    getter: Any, characters: PdfTextPage, indices: NDArray[np.intp], outputs: list[list[Any]]
+) -> NDArray[np.uint8]:
+    """[n, 16]: the bytes that `getter` writes for each character."""
+    fetched = np.empty((len(indices), _SLOT), np.uint8)
     for start in range(0, len(indices), _BATCH):
         batch = indices[start : start + _BATCH].tolist()
-        deque(map(_get_box, repeat(handle), batch, _slots), maxlen=0)
-        corners[start : start + _BATCH] = _boxes[: len(batch)]
-    return corners
+        deque(map(getter, repeat(_handle(characters)), batch, *outputs), maxlen=0)
+        fetched[start : start + _BATCH] = _written[: len(batch)]
+    return fetched
 
 
 def name_glyphs(

@@ -72,7 +72,7 @@ def _gather_path(path: Any, outer: PdfMatrix, drawings: Drawings) -> None:
                 raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_LINETO
                 and slant < 1 < length
             ):
-                drawings.rules.append((*last, *point))
+                drawings.rules.append((last[0], last[1], point[0], point[1]))
             last = point
 
 

@@ -1,7 +1,6 @@
 """Turns a PDF's coordinates so that most of a page's text is upright, with y running down."""
 
 import math
-from ctypes import c_double
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,20 +14,17 @@ _TURNS = np.array([[[1, 0], [0, -1]], [[0, 1], [1, 0]], [[-1, 0], [0, 1]], [[0, 
 class Pen(NamedTuple):
     """How a character is drawn."""
 
-    x: float
-    y: float
     size: float
     angle: float
 
 
 def pen_of(characters: Any, index: int) -> Pen:
-    x, y, matrix = c_double(), c_double(), raw.FS_MATRIX()
-    raw.FPDFText_GetCharOrigin(characters, index, x, y)
+    matrix = raw.FS_MATRIX()
     raw.FPDFText_GetMatrix(characters, index, matrix)
     size = raw.FPDFText_GetFontSize(characters, index)
     a, b = matrix.a * size, matrix.b * size
     height = abs(a * matrix.d - b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
-    return Pen(x.value, y.value, height, math.atan2(b, a))
+    return Pen(height, math.atan2(b, a))
 
 
 class Frame:

@@ -56,19 +56,20 @@ def _add_runs(
     gap = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) / height  # in either direction
     shifted = np.maximum(abs(np.diff(bottom)), abs(np.diff(top)) / 2) > 0.08 * height
 
-    # The boxes only suggest where a run ends. The baselines and sizes there settle it.
+    cut = gap > _WIDE_GAP
     detached = np.zeros(len(codes), bool)
-    if ((gap > _WIDE_GAP) & ~shifted).any():
-        narrow = np.flatnonzero(spaced[1:] & (gap <= _WIDE_GAP) & ~shifted) + 1
-        detached[_untyped(characters, narrow, indices)] = True
-    cut = (gap > _WIDE_GAP) | detached[1:]
+    if (cut & (abs(np.diff(bottom)) < height / 2)).any():  # the page has cells
+        detached[_untyped(characters, np.flatnonzero(spaced[1:]) + 1, indices, cut)] = True
+        cut |= detached[1:]
+    # The boxes only suggest where a run ends. The baselines there settle it.
     starts = np.concatenate([[0], np.flatnonzero(cut | shifted) + 1])
-    pens = np.array([pen_of(characters.raw, index) for index in indices[starts].tolist()])
-    x, y = frame.points(pens[:, :2]).T
-    base, size, aside = y - frame.slope * x, pens[:, 2], np.cos(pens[:, 3] - frame.angle) < 0.99
-    apart = (abs(np.diff(base)) > 0.06 * size[1:]) | (abs(np.diff(size)) > 0.08 * size[1:])
-    apart = (apart | cut[starts[1:] - 1]) & ~aside[1:] | (aside[1:] != aside[:-1])
-    kept = np.concatenate([[True], apart])
+    x, y = frame.points(glyphs.origins_of(characters, indices[starts])).T
+    base, before = y - frame.slope * x, starts[1:] - 1
+    kept = np.concatenate([[True], cut[before] | (abs(np.diff(base)) > 0.06 * height[before])])
+    starts, base = starts[kept], base[kept]
+    size, angle = np.array([pen_of(characters.raw, at) for at in indices[starts].tolist()]).T
+    aside = np.cos(angle - frame.angle) < 0.99
+    kept = np.concatenate([[True], ~(aside[1:] & aside[:-1])])
     starts, base, size, aside = starts[kept], base[kept], size[kept], aside[kept]
     tallest = np.maximum.reduceat(bottom - top, starts)
     size = np.where((size < 0.3 * tallest) | (size > 10 * tallest), tallest, size).clip(0.1)
@@ -103,14 +104,17 @@ def _add_runs(
 
 
 def _untyped(
-    characters: PdfTextPage, words: NDArray[np.intp], indices: NDArray[np.intp]
+    characters: PdfTextPage,
+    words: NDArray[np.intp],
+    indices: NDArray[np.intp],
+    wide: NDArray[np.bool_],
 ) -> NDArray[np.intp]:
     """Cells may be no further apart than words, but no space was typed between them."""
     made_up = words[np.array(glyphs.are_made_up(characters, indices[words] - 1), bool)]
-    if 3 * len(made_up) >= len(words):  # this program types none
+    if 3 * (~wide[made_up - 1]).sum() >= (~wide[words - 1]).sum():  # this program types none
         return words[:0]
     spaced_letters = np.isin(made_up + 1, made_up) | np.isin(made_up - 1, made_up)
-    return made_up[~spaced_letters]
+    return np.compress(~spaced_letters, made_up)
 
 
 def _spelt_out(found: re.Match[str]) -> str:

@@ -37,6 +37,7 @@ def _engine() -> Any:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     settings = {
         "EngineConfig.onnxruntime.intra_op_num_threads": min(cores or 1, _MOST_THREADS),
+        "Global.log_level": "critical",
         "Global.use_preprocess_img": False,
         "Det.limit_type": "max",
         "Det.limit_side_len": 8000,
@@ -54,7 +55,11 @@ def recognise(picture: Picture, scale: float) -> Page:
     picture, quads = _levelled(*_upright(picture))
     rules = erase_rules(picture, _median_height(quads)) if len(quads) else []
     crops = _engine().crop_text_regions(picture, quads)
-    pieces = [piece for pair in zip(crops, quads, strict=True) for piece in pieces_of(*pair)]
+    pieces = [
+        piece
+        for crop, quad in zip(crops, quads, strict=True)
+        for piece in pieces_of(crop, quad, picture)
+    ]
     page = Page(picture.shape[1] * scale, picture.shape[0] * scale)
     page.rules = [(a * scale, b * scale, c * scale, d * scale) for a, b, c, d in rules]
     if pieces:
@@ -68,9 +73,8 @@ def recognise(picture: Picture, scale: float) -> Page:
 
 def _run(piece: Piece, text: str, usual: float, scale: float) -> Run:
     size = usual if piece.size < 1.3 * usual else piece.size  # ink shows a size only roughly
-    left, right = piece.left - 0.12 * size, piece.right + 0.12 * size
     text = _ZERO_FOR_O.sub(lambda z: f"O{z[1]}" if f"o{z[1]}" in english() else z[0], text)
-    return Run(text, left * scale, right * scale, piece.base * scale, size * scale)
+    return Run(text, piece.left * scale, piece.right * scale, piece.base * scale, size * scale)
 
 
 def _in_colour(picture: Picture) -> Any:

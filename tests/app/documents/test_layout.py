@@ -144,3 +144,13 @@ def test_blocks_side_by_side_make_rows():
 def test_a_hyphen_at_the_end_of_a_line_stays_only_if_it_belongs(broken, mended):
     lead = "The money for all of this came from "
     assert read_document(pdf(lead + broken)).text == lead + mended
+
+
+def test_cells_that_nearly_touch_are_parted_by_the_rows_around_them(typeset):
+    rows = [
+        ["Item", "Store", "Count", "Price"],
+        ["Brass hinge", "North shed", "140", "4.20"],
+        ["Nail", "Loft", "900", "0.15"],
+        ["Hemp rope", "Boat house", "35", "12.80"],
+    ]
+    assert typeset(table(rows, "td {padding: 2px}")).text == "\n".join(map("\t".join, rows))
