@@ -29,3 +29,16 @@ def reader():
     from coattend.model import Reader
 
     return Reader.load(device="cpu", threads=1)
+
+
+@pytest.fixture(scope="session")
+def minilm():
+    from coattend.model import Reader
+
+    return Reader.load("dcn-minilm", device="cpu", threads=1)
+
+
+@pytest.fixture(params=["reader", "minilm"])
+def either(request):
+    """Each transformer reader in turn: one has byte pairs and a scout, the other word pieces."""
+    return request.getfixturevalue(request.param)

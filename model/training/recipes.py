@@ -104,14 +104,14 @@ _ROBERTA = replace(
 _SCOUT = replace(
     _ROBERTA,
     architecture=Architecture(
-        "scout", separate_layers=1, joint_layers=3, heads=6, feed_forward=768, coattention=False
+        "scout", separate_layers=1, joint_layers=3, feed_forward=512, coattention=False
     ),
     base="deepset/tinyroberta-squad2",
     words=ROBERTA,
-    frozen=False,
-    learning_rate=1.5e-4,
+    learning_rate=1e-4,
     near_misses=False,
-    negatives=0.12,
+    negatives=0.1,
+    reframe=0.06,
     excerpt=0.0,
 )
 _RECURRENT = "dcn-linear", "dcn-mlp", "dcn-lstm", "dcn-dynamic", "match-lstm-linear", "match-lstm"

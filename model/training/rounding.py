@@ -4,7 +4,6 @@ Columns are rounded one by one, those with the largest inputs first, and the col
 make up for each one's error.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
 
@@ -13,36 +12,20 @@ from torch import Tensor, nn
 
 from coattend.model.store.tensors import Array, Rounder
 from coattend.model.training.data.batches import Batch
+from coattend.model.training.start.moments import input_moments
 
-DAMPING = 0.02
 _BLOCK = 128
 
 
-@torch.no_grad()
 def rounders(network: nn.Module, batches: Iterable[Batch], prefix: str = "") -> dict[str, Rounder]:
     """For each linear map, by its weight's name, from the inputs that `batches` give it."""
-    moments: dict[str, Tensor] = defaultdict(lambda: torch.zeros(()))
-
-    def note(name: str, _: nn.Module, inputs: tuple[Tensor]) -> None:
-        rows = inputs[0].flatten(0, -2).float()
-        moments[name] = moments[name] + (rows.T @ rows).cpu()
-
-    hooks = [
-        module.register_forward_pre_hook(partial(note, f"{prefix}{name}.weight"))
-        for name, module in network.named_modules()
-        if isinstance(module, nn.Linear)
-    ]
-    for batch in batches:
-        network(*batch.inputs)
-    for hook in hooks:
-        hook.remove()
-    return {name: partial(_round, moment) for name, moment in moments.items()}
+    moments = input_moments(network, batches).items()
+    return {f"{prefix}{name}.weight": partial(_round, moment.cpu()) for name, moment in moments}
 
 
 def _round(moment: Tensor, values: Array, steps: Array, half: int) -> Array:
     order = moment.diagonal().argsort(descending=True)
     moment = moment[order][:, order].double()
-    moment.diagonal().add_(DAMPING * moment.diagonal().median() + 1e-6)
     inverse = torch.cholesky_inverse(torch.linalg.cholesky(moment))
     spread = torch.linalg.cholesky(inverse, upper=True).float()
     left, step = (torch.tensor(each).T[order].float() for each in (values, steps))

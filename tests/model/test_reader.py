@@ -56,7 +56,7 @@ def test_candidates_are_distinct_whole_words_best_first(reader):
 
 def test_a_span_in_two_windows_comes_once(reader):
     context = " ".join([*filler(14), "The code is 4417.", *filler(14)])
-    reading = reader.start(Query("What is the code?", context, top_k=5))
+    reading = reader.start(Query("What is the code?", context, top_k=5, exact=True))
     reader.score(windows := reading.take(10))
     place = context.index("4417")
     assert sum(w.text.starts[0] < place < w.text.ends[-1] for w in windows) == 2
@@ -69,10 +69,21 @@ def test_top_k_above_the_number_of_spans(reader):
     assert [c.answer for c in reader.answer("Where?", "Oslo", top_k=20).candidates] == ["Oslo"]
 
 
-@pytest.mark.parametrize("blank", ["", " \n\t", "\u200b", "...", [], ["", " "]])
+@pytest.mark.parametrize("blank", ["", " \n\t", "\u200b", "...", ["", " "]])
 def test_a_blank_context_is_refused_by_name(reader, blank):
     with pytest.raises(InputError, match=r"^context"):
         reader.answer(ASKED, blank)
+
+
+def test_no_passages_is_no_answer(reader):
+    answer = reader.answer(ASKED, [])
+    assert (bool(answer), answer.candidates, answer.no_answer_score) == (False, [], 1)
+
+
+def test_a_bad_query_costs_only_its_own_result(reader):
+    queries = [Query(ASKED, FACT), Query(ASKED, " "), Query(WHEN, MILL)]
+    found = [(answer.answer, answer.error) for answer in reader.answer_many(queries)]
+    assert found == [("Tartu", None), (None, "context has no words."), ("1874", None)]
 
 
 @pytest.mark.parametrize(
@@ -104,7 +115,7 @@ def test_too_much_is_refused(reader, context):
 def test_a_question_of_sixty_words_gets_an_answer(reader):
     question = " ".join([*filler(4), ASKED])
     assert len(question.split()) >= 55
-    assert reader.answer(question, FACT).candidates[0].answer == "Tartu"
+    assert reader.answer(question, FACT).answer == "Tartu"
 
 
 def test_a_fact_is_found_at_every_position(reader):
@@ -115,45 +126,31 @@ def test_a_fact_is_found_at_every_position(reader):
 
 
 @pytest.mark.parametrize("place", [0, 333, 600])
-def test_skimming_finds_a_fact_without_reading_everything(reader, place):
+def test_a_fact_is_found_anywhere_in_a_long_text(either, place):
     context = " ".join([*filler(place), FACT, *filler(600 - place)])
-    (reading,) = reader.read_many([Query(ASKED, context)])
-    assert reading.answer().answer == "Tartu"
-    assert len(reading.scored) == reader.config.decoding.skim
+    assert either.answer(ASKED, context).start == context.index("Tartu")
 
 
-def test_a_long_text_is_read_whole_before_it_goes_unanswered(reader):
-    context = " ".join(filler(320))
-    (reading,) = reader.read_many([Query("Who wrote Hamlet?", context)])
-    assert reading.answer().answer is None
+def test_without_a_scout_the_reader_reads_a_long_text_whole(minilm):
+    context = " ".join([FACT, *filler(320)])
+    (reading,) = minilm.read_many([Query(ASKED, context)])
     read = sorted((w.text.starts[0], w.text.ends[-1]) for w, _ in reading.scored)
-    assert len(read) > 2 * reader.config.decoding.skim
+    assert len(read) > 16
     assert (read[0][0], read[-1][1]) == (0, len(context))
     assert all(read[i][1] > read[i + 1][0] for i in range(len(read) - 1))
-
-
-def test_skimming_goes_on_while_the_threshold_asked_for_is_not_met(reader):
-    def windows_read(threshold):
-        reading = reader.start(Query(WHEN, " ".join(filler(600)), no_answer_threshold=threshold))
-        while windows := reading.take(8):
-            for window in windows:
-                even = np.zeros(len(window.text), np.float32)
-                window.scores = WindowScores(even, even, evidence=3.0)
-        return len(reading.scored)
-
-    assert windows_read(0.5) == 8 < 30 < windows_read(0.01)
 
 
 def test_a_longer_text_needs_more_evidence_and_short_passages_do_not(reader):
     decoding = Decoding(no_answer_threshold=0.5, length_doubt=1.0)
 
     def answer(context):
-        windows = reader.start(Query(WHEN, context)).take(100)
-        reading = Reading(Query(WHEN, context), windows, decoding, "")
+        query = Query(WHEN, context)
+        texts = reader.tokenizer.many(query.passages)
+        reading = Reading(query, reader.tokenizer(WHEN), texts, (320, 64), decoding, "")
         for window in reading.take(100):
             even = np.zeros(len(window.text), np.float32)
             window.scores = WindowScores(even, even, evidence=1.0)
-        return reading.answer(), sum(len(window.text) for window in windows) / decoding.window
+        return reading.answer(), reading.tokens / decoding.window
 
     (short, _), (long, size) = answer(filler(6)), answer(" ".join(filler(100)))
     assert short.answer is not None
@@ -197,7 +194,6 @@ def test_the_default_cap_lets_a_long_span_through_and_a_lower_one_holds(reader):
     assert words_answered(max_answer_len=3) == 3
 
 
-@pytest.mark.xfail(strict=False, reason="the shipped weights end this span early")
 def test_a_long_reason_is_given_whole(reader):
     reason = (
         "the spring floods had washed away so much of the bank under its northern pier that "
@@ -239,9 +235,12 @@ def test_int8_stays_close_to_float32(reader):
         assert weights[0] == pytest.approx(weights[1], abs=0.05)
 
 
-def test_answering_imports_no_training_code_and_no_transformers():
+def test_answering_imports_no_training_code_or_pytorch_and_turns_telemetry_off():
     script = (
-        "import sys; from coattend.model import Reader; Reader.load().answer('Who?', 'Ivo');"
-        "print([m for m in sys.modules if m.startswith(('transformers', 'coattend.model.train'))])"
+        "import os, sys; os.environ.pop('ORT_DISABLE_TELEMETRY', 0); from coattend import Reader;"
+        "assert 'onnxruntime' not in sys.modules; Reader.load(device='cpu').answer('Who?', 'Ivo');"
+        "unwanted = 'torch', 'transformers', 'coattend.model.train';"
+        "print(os.environ['ORT_DISABLE_TELEMETRY'], end=' ');"
+        "print([m for m in sys.modules if m.startswith(unwanted)])"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1 []"

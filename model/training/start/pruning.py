@@ -11,6 +11,7 @@ from coattend.model.networks.transformer.dcn import DcnTransformer
 from coattend.model.training.data.batches import Batch
 from coattend.model.training.fit.losses import label_loss
 from coattend.model.training.recipes import Recipe
+from coattend.model.training.start.moments import input_moments
 
 _CHOSEN = (
     "network",
@@ -43,9 +44,24 @@ def take_layers(base: DcnTransformer, recipe: Recipe, batches: Iterable[Batch]) 
     )
     states = [layer.state_dict() for layer in layers]
     if (architecture.feed_forward, architecture.heads) != (had.feed_forward, had.heads):
-        for state, heads, units in zip(states, *_usefulness(base, batches), strict=True):
-            _keep_heads(state, heads.topk(architecture.heads).indices, len(heads))
-            _keep_units(state, units.topk(architecture.feed_forward).indices)
+        seen = list(batches)
+        useful, moments = _usefulness(base, seen), input_moments(base, seen)
+        paths = {module: name for name, module in base.named_modules()}
+        for layer, state, heads, units in zip(layers, states, *useful, strict=True):
+            heads, units = (
+                heads.topk(architecture.heads)[1],
+                units.topk(architecture.feed_forward)[1],
+            )
+            places = torch.arange(had.heads * architecture.head_width).to(heads).view(had.heads, -1)
+            attended = places[heads.sort()[0]].flatten()
+            for kind in ("weight", "bias"):
+                thirds = state[f"query_key_value.{kind}"].unflatten(0, (3, -1))
+                state[f"query_key_value.{kind}"] = thirds[:, attended].flatten(0, 1)
+                state[f"expand.{kind}"] = state[f"expand.{kind}"][units]
+            # By least squares, the inputs that stay stand in for those that go.
+            for name, stay in (("attention_output", attended), ("contract", units)):
+                moment, key = moments[f"{paths[layer]}.{name}"][stay].double(), f"{name}.weight"
+                state[key] = torch.linalg.solve(moment[:, stay], moment @ state[key].T.double()).T
 
     state = {k: v for k, v in base.state_dict().items() if not k.startswith(("separate", "joint"))}
     for name, index in zip(names, kept, strict=True):
@@ -53,18 +69,6 @@ def take_layers(base: DcnTransformer, recipe: Recipe, batches: Iterable[Batch]) 
     network = DcnTransformer(architecture)
     network.load_state_dict(state, strict=False)
     return network
-
-
-def _keep_heads(layer: dict[str, Tensor], heads: Tensor, had: int) -> None:
-    for key in ("query_key_value.weight", "query_key_value.bias"):
-        layer[key] = layer[key].unflatten(0, (3, had, -1))[:, heads].flatten(0, 2)
-    key = "attention_output.weight"
-    layer[key] = layer[key].unflatten(1, (had, -1))[:, heads].flatten(1)
-
-
-def _keep_units(layer: dict[str, Tensor], units: Tensor) -> None:
-    layer |= {key: layer[key][units] for key in ("expand.weight", "expand.bias")}
-    layer["contract.weight"] = layer["contract.weight"][:, units]
 
 
 def _usefulness(network: DcnTransformer, batches: Iterable[Batch]) -> tuple[Tensor, Tensor]:

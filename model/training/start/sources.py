@@ -24,7 +24,7 @@ from coattend.model.training.start.pretrained import add_marks, load_base, take_
 from coattend.model.training.start.pruning import take_layers
 from coattend.model.training.start.vectors import base_vectors, read_glove
 
-PRUNING_BATCHES = 24
+PRUNING_BATCHES = 10
 ENCODER_INPUT = "encoder.weight_ih_l0"
 
 

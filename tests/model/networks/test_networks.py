@@ -15,43 +15,45 @@ from coattend.model.evaluation.outcomes import ask_all, em_and_f1
 from coattend.model.networks import NETWORKS
 from coattend.model.networks.network import Tokens
 from coattend.model.networks.transformer.focus import focus
-from coattend.model.store.folder import load_model, save_model
+from coattend.model.store.folder import WORDS, publish
+from coattend.model.store.models import load_model, write_model
+from coattend.model.store.tensors import quantise
 from coattend.model.text.windows import Window
 from coattend.model.training.data.batches import collate
-from coattend.model.training.fit.losses import imitation_loss
 from coattend.model.training.fit.step import Step
 from coattend.model.training.recipes import named_recipe, override
 from coattend.model.training.start.pruning import take_layers
 from coattend.model.training.start.sources import Sources, starting_point
-from coattend.model.training.teachers import load_teacher
 
 SMALL_LSTM = ["base=dcn-lstm", "width=32", "learning_rate=0.01"]
 SMALL_MINILM = ["base=dcn-minilm", "separate_layers=1", "joint_layers=1", "focused_layers=0"]
 FOCUSED = ["joint_layers=2", "focused_layers=1", "focus=8", "base_layers=[0,4,5]"]
 NO_COATTENTION = ["coattention=false", "mark_shared=false"]
-PLAIN = ["dropout=0", "negatives=0", "reframe=0", "noise=0", "cloze=0", "swap=0"]
+PLAIN = ["dropout=0", "negatives=0", "reframe=0", "noise=0"]
+# dcn-roberta and its scout are the same network as dcn-minilm, at other sizes.
+KINDS = sorted(set(NETWORKS) - {"dcn-roberta", "scout"})
 PARTS = ["characters=8", "predict_length=true", "rerank=true"]
 
 
 def start(name, examples, extra=()):
     small = [*SMALL_MINILM, "base_layers=[0,5]"] if name == "dcn-minilm" else SMALL_LSTM
     recipe = override(named_recipe(name), [*small, *PLAIN, *extra])
-    return recipe, *starting_point(recipe, Sources(), [examples], "cpu")
+    return recipe, *starting_point(recipe, Sources(), [examples], None, "cpu")
 
 
 @pytest.mark.parametrize(
     ("name", "extra"),
-    [*((n, []) for n in NETWORKS), ("dcn-linear", PARTS), ("dcn-minilm", FOCUSED)],
+    [*((n, []) for n in KINDS), ("dcn-linear", PARTS), ("dcn-minilm", FOCUSED)],
 )
 def test_overfits_then_survives_save_and_load(name, extra, examples, tmp_path):
     tiny = examples[:6]
     recipe, model, pairs = start(name, tiny, extra)
-    step, drawn = Step(model.network, None, recipe, "cpu"), pairs.draw(0)
+    step, drawn = Step(model, recipe, "cpu"), pairs.draw(0)
     batch = collate([next(drawn) for _ in tiny])
     losses = [float(step(batch, recipe.learning_rate)) for _ in range(70)]
     assert losses[-1] < losses[0] / 5
 
-    save_model(model, tmp_path)
+    publish(tmp_path, write_model(model, tmp_path))
     loaded = load_model(tmp_path).network
     with torch.no_grad():
         before, after = (
@@ -62,7 +64,7 @@ def test_overfits_then_survives_save_and_load(name, extra, examples, tmp_path):
     assert em_and_f1(outcomes)["em"] == 100
 
 
-@pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.parametrize("name", KINDS)
 def test_a_padded_batch_scores_each_row_as_if_alone(name, examples):
     _, model, _ = start(name, examples[:2], FOCUSED if name == "dcn-minilm" else PARTS)
     words = " ".join(example.context for example in examples[::2]).split()
@@ -100,7 +102,7 @@ def test_the_dynamic_decoder_stops_for_each_example_separately(examples):
 
 
 def test_narrowing_keeps_the_heads_and_units_that_matter(examples):
-    _, model, pairs = start("dcn-minilm", examples[:4])
+    recipe, model, pairs = start("dcn-minilm", examples[:4])
     wide, drawn = model.network.eval(), pairs.draw(0)
     with torch.no_grad():
         for layer in (*wide.separate, *wide.joint):
@@ -109,13 +111,12 @@ def test_narrowing_keeps_the_heads_and_units_that_matter(examples):
     batch = collate([next(drawn) for _ in range(4)])
     had = wide.architecture
     half = replace(had, feed_forward=had.feed_forward // 2, heads=had.heads // 2)
-    narrow = take_layers(wide, half, [0, 1], [batch]).eval()
+    narrow = take_layers(wide, replace(recipe, architecture=half, base_layers=None), [batch]).eval()
     assert narrow.joint[0].expand.out_features == half.feed_forward
     assert narrow.joint[0].attention_output.in_features == half.heads * 32
     with torch.no_grad():
         ours, theirs = narrow(*batch.inputs), wide(*batch.inputs)
     torch.testing.assert_close(ours.start, theirs.start, atol=1e-4, rtol=1e-4)
-    assert imitation_loss(ours, theirs, batch, {0: 0}, 1) == pytest.approx(0, abs=1e-5)
 
 
 def test_the_focus_goes_to_both_ends_of_a_guess_and_its_rival_and_never_to_padding():
@@ -134,17 +135,20 @@ def graph_and_network(examples, extra):
     network, question = model.network.eval(), model.tokenizer("What is in the crate?")
     texts = ["Tea.", examples[0].context, " ".join(e.context for e in examples[:12:2])]
     windows = [Window(question, model.tokenizer(text), 0) for text in texts]
-    engines = Int8Engine(network, Cache(0), 1), EagerEngine(network, Cache(0))
+    tensors = {name: value.numpy() for name, value in network.state_dict().items()}
+    int8 = Int8Engine(network.architecture, tensors, quantise(tensors[WORDS]), Cache(0), 1)
+    engines = int8, EagerEngine(network, Cache(0))
     return zip(*(engine.score(windows) for engine in engines), strict=True)
 
 
 @pytest.mark.parametrize("extra", [[], FOCUSED, NO_COATTENTION])
 def test_without_rounding_the_graph_computes_what_the_network_does(examples, extra, monkeypatch):
-    def unrounded(graph, states, layer):
-        product = graph.op("MatMul", states, layer.weight.T)
-        return product if layer.bias is None else graph.op("Add", product, layer.bias)
+    def unrounded(graph, states, name, bias=True, outliers=None):
+        product = graph.op("MatMul", states, graph.parameter(f"{name}.weight").T)
+        return graph.op("Add", product, graph.parameter(f"{name}.bias")) if bias else product
 
     monkeypatch.setattr(Graph, "linear", unrounded)
+    monkeypatch.setattr(Graph, "after_gelu", unrounded)
     for ours, theirs in graph_and_network(examples, extra):
         np.testing.assert_allclose([ours.start, ours.end], [theirs.start, theirs.end], atol=1e-3)
         assert ours.evidence == pytest.approx(theirs.evidence, abs=1e-3)
@@ -159,18 +163,6 @@ def test_int8_rounding_moves_scores_little(examples, extra):
             # Rounding may swap a token or two at the edge of the focus.
             assert (abs(found - wanted) > 0.35).sum() <= (2 if extra is FOCUSED else 0)
         assert ours.evidence == pytest.approx(theirs.evidence, abs=0.3)
-
-
-def test_several_teachers_give_their_mean(reader):
-    text = Tokens.pad([reader.tokenizer.ids("Nuria keeps bees in Tartu.")])
-    question = Tokens.pad([reader.tokenizer.ids("Where are the bees?")])
-    lstm, minilm, both = (
-        load_teacher(names)(text, question)
-        for names in ("dcn-lstm", "dcn-minilm", "dcn-lstm+dcn-minilm")
-    )
-    torch.testing.assert_close(both.start, (lstm.start + minilm.start) / 2)
-    assert lstm.null is None
-    torch.testing.assert_close(both.evidence, minilm.evidence)
 
 
 def test_the_seed_alone_decides_a_random_start(examples):

@@ -29,9 +29,11 @@ def load(name, exact=False):
 
 
 def test_every_reader_is_shipped_within_the_size_limits():
-    assert set(shipped_models()) == set(NETWORKS)
+    assert set(shipped_models()) == set(NETWORKS) - {"scout"}
     sizes = [path.stat().st_size for path in WEIGHTS.rglob("*") if path.is_file()]
-    assert sum(sizes) <= 45e6
+    default = sum(path.stat().st_size for path in (WEIGHTS / "dcn-roberta").iterdir())
+    assert default <= 90e6
+    assert sum(sizes) - default <= 45e6
     assert max(sizes) <= 16e6
 
 
@@ -39,7 +41,7 @@ def test_every_reader_is_shipped_within_the_size_limits():
 def test_answers_and_explains(name):
     answer = load(name).answer(QUESTION, CONTEXT, explain=True)
     assert (answer.answer, answer.model) == ("1874", name)
-    assert (answer.no_answer_score is None) == (name != "dcn-minilm")
+    assert (answer.no_answer_score is None) == (name not in ("dcn-roberta", "dcn-minilm"))
     assert all(word.attention[0].weight > 0 for word in answer.explanation)
 
 
@@ -50,7 +52,7 @@ def test_a_tiny_tail_does_not_win_on_its_own_softmax(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "exact"), [*((n, False) for n in shipped_models()), ("dcn-minilm", True)]
+    ("name", "exact"), [*((n, False) for n in shipped_models()), ("dcn-roberta", True)]
 )
 def test_padding_changes_nothing(name, exact):
     short = Query(QUESTION, CONTEXT, top_k=3)
@@ -120,6 +122,20 @@ def test_a_damaged_folder_is_named_in_one_line(tmp_path, damage, message):
         Reader.load(tmp_path / "mine")
     assert "\n" not in str(raised.value)
     assert "mine" in str(raised.value)
+
+
+def test_a_transformer_whose_config_names_other_layers_is_damaged(tmp_path):
+    folder = shutil.copytree(WEIGHTS / "dcn-minilm", tmp_path / "mine")
+    architecture = json.loads((folder / "config.json").read_text())["architecture"]
+    set_config(folder, architecture=architecture | {"joint_layers": 5})
+    with pytest.raises(ModelError, match="do not fit"):
+        Reader.load(folder, device="cpu")
+
+
+def test_a_fault_in_the_program_is_not_blamed_on_the_model(monkeypatch):
+    monkeypatch.setattr("tokenizers.Tokenizer", object)
+    with pytest.raises(AttributeError):
+        Reader.load("dcn-lstm")
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")

@@ -59,11 +59,11 @@ def random_scores(chance, length):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_every_span_is_whole_words_of_the_original(reader, seed):
+def test_every_span_is_whole_words_of_the_original(either, seed):
     chance = random.Random(seed)
     for _ in range(40):
         context = messy(chance, chance.randint(1, 25)) + " end"
-        text = reader.tokenizer(context)
+        text = either.tokenizer(context)
         window = WindowSpans(text, 0, random_scores(chance, len(text)), 0.0, 3)
         spans = list(best_spans([window]))
         assert spans
@@ -77,9 +77,9 @@ def test_every_span_is_whole_words_of_the_original(reader, seed):
         assert all(a.end <= b.start for a, b in pairwise(ordered))
 
 
-def test_a_long_text_is_tokenised_as_its_parts_are(reader):
-    part = messy(random.Random(0), 300) + " "
-    one, whole = reader.tokenizer(part), reader.tokenizer(part * 40)
+def test_a_long_text_is_tokenised_as_its_parts_are(either):
+    part = f"Bees {messy(random.Random(0), 300)} end "
+    one, whole = either.tokenizer(part), either.tokenizer(part * 40)
     assert len(part * 40) > 3 * 16384
     np.testing.assert_array_equal(whole.ids, np.tile(one.ids, 40))
     np.testing.assert_array_equal(whole.ends[-len(one) :], one.ends + 39 * len(part))
@@ -87,15 +87,15 @@ def test_a_long_text_is_tokenised_as_its_parts_are(reader):
 
 @pytest.mark.parametrize(
     ("typed", "plain"),
-    [("one\ftwo", "one two"), ("ﬁne oﬃce", "fine office"), ("one\r\n two", "one two")],
+    [("one\ftwo", "one\ntwo"), ("ﬁne oﬃce", "fine office"), ("one\r\n two", "one\ntwo")],
 )
-def test_page_breaks_and_ligatures_read_as_plain_text(reader, typed, plain):
-    np.testing.assert_array_equal(reader.tokenizer(typed).ids, reader.tokenizer(plain).ids)
+def test_page_breaks_and_ligatures_read_as_plain_text(either, typed, plain):
+    np.testing.assert_array_equal(either.tokenizer(typed).ids, either.tokenizer(plain).ids)
 
 
-def test_special_tokens_in_a_text_are_only_text(reader):
-    special = {reader.tokenizer.backend.token_to_id(name) for name in ("[SEP]", "[CLS]", "[PAD]")}
-    assert not special & set(reader.tokenizer("a [SEP] b [CLS] [PAD]").ids)
+def test_special_tokens_in_a_text_are_only_text(either):
+    special = {either.config.architecture.cls_id, either.config.architecture.sep_id}
+    assert not special & set(either.tokenizer("a [SEP] b [CLS] <s> </s>").ids)
 
 
 def test_windows_cover_everything_overlap_and_are_never_tiny():
@@ -110,9 +110,9 @@ def test_windows_cover_everything_overlap_and_are_never_tiny():
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_span_search_equals_trying_every_span(reader, seed):
+def test_span_search_equals_trying_every_span(minilm, seed):
     chance = random.Random(seed)
-    text = reader.tokenizer(" ".join(chance.choices(["bees", "Quistgaard", "(", "Tartu"], k=20)))
+    text = minilm.tokenizer(" ".join(chance.choices(["bees", "Quistgaard", "(", "Tartu"], k=20)))
     most = chance.randint(1, 6)
     windows, every = [], []
     for tokens in cut(len(text), 16, 6):
@@ -132,22 +132,22 @@ def test_span_search_equals_trying_every_span(reader, seed):
     assert [(span.start, span.end) for span in islice(best_spans(windows), 50)] == expected
 
 
-def best_of(reader, context, start, end):
-    text = reader.tokenizer(context)
+def best_of(minilm, context, start, end):
+    text = minilm.tokenizer(context)
     scores = WindowScores(np.log(np.float32(start)), np.log(np.float32(end)), 0.0)
     span = next(best_spans([WindowSpans(text, 0, scores, 0.0, 15)]))
     return context[span.start : span.end], np.exp(span.log_probability)
 
 
-def test_an_end_before_the_start_gives_the_best_real_span(reader):
-    found = best_of(reader, "red green blue", [0.3, 0.1, 0.6], [0.7, 0.2, 0.1])
+def test_an_end_before_the_start_gives_the_best_real_span(minilm):
+    found = best_of(minilm, "red green blue", [0.3, 0.1, 0.6], [0.7, 0.2, 0.1])
     assert found == ("red", pytest.approx(0.21))
 
 
-def test_a_vote_for_the_full_stop_goes_to_the_word_before_it(reader):
-    found = best_of(reader, "in bergen.", [0.1, 0.8, 0.1], [0.1, 0.2, 0.7])
+def test_a_vote_for_the_full_stop_goes_to_the_word_before_it(minilm):
+    found = best_of(minilm, "in bergen.", [0.1, 0.8, 0.1], [0.1, 0.2, 0.7])
     assert found == ("bergen", pytest.approx(0.8 * 0.9))
 
 
-def test_an_initialism_keeps_its_last_stop(reader):
-    assert best_of(reader, "U.S.", [0.7, 0.1, 0.1, 0.1], [0.1, 0.1, 0.1, 0.7])[0] == "U.S."
+def test_an_initialism_keeps_its_last_stop(minilm):
+    assert best_of(minilm, "U.S.", [0.7, 0.1, 0.1, 0.1], [0.1, 0.1, 0.1, 0.7])[0] == "U.S."

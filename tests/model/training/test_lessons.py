@@ -25,28 +25,28 @@ def coded(number):
     return Example(str(number), f"Code {number}?", context, ("Quistgaard",), span)
 
 
-def pairs_with(lessons, files, reader, *settings):
+def pairs_with(lessons, files, minilm, *settings):
     recipe = override(named_recipe("dcn-minilm"), ["negatives=0", "window=96", *settings])
-    return Pairs(files, reader.tokenizer, recipe, True, lessons)
+    return Pairs(files, minilm.tokenizer, recipe, True, lessons)
 
 
-@pytest.mark.parametrize("excerpts", [False, True])
-def test_a_lesson_follows_its_text_however_that_is_framed(reader, excerpts):
+@pytest.mark.parametrize("excerpt", [0, 1])
+def test_a_lesson_follows_its_text_however_that_is_framed(minilm, excerpt):
     examples = [coded(number) for number in range(20)]
     lessons = {lesson_key(example): lesson_on(example) for example in examples}
     for pair in islice(
-        pairs_with(lessons, [examples], reader, "reframe=0.7").draw(0, excerpts), 300
+        pairs_with(lessons, [examples], minilm, "reframe=0.7", f"excerpt={excerpt}").draw(), 300
     ):
         assert pair.lesson.shape == (len(pair.text), 2)
         assert tuple(pair.lesson.argmax(0)) == pair.span
 
 
-def test_lessons_come_first_pass_to_paraphrases_and_crowd_out_no_unanswerable_question(reader):
+def test_lessons_come_first_pass_to_paraphrases_and_crowd_out_no_unanswerable_question(minilm):
     originals = [coded(number) for number in range(40)]
     lessons = {lesson_key(example): lesson_on(example) for example in originals[:30]}
     reworded = [replace(e, id=f"p{e.id}", question="Which?", paraphrase_of=e.id) for e in originals]
     reworded += [replace(e, id=f"u{e.id}", answers=(), span=None) for e in originals]
-    pairs = pairs_with(lessons, [originals, reworded], reader, "mix=[0,1]")
+    pairs = pairs_with(lessons, [originals, reworded], minilm, "mix=[0,1]")
     drawn = list(islice(pairs.draw(), 30))
     assert 8 < sum(pair.span is None for pair in drawn) < 22
     assert all((pair.lesson is None) == (pair.span is None) for pair in drawn)
@@ -72,7 +72,16 @@ def test_teaching_goes_on_where_it_stopped(command, crates, examples, tmp_path):
     arguments = ["teach", "dcn-linear", crates, "--out", tmp_path / "l.jsonl", "--device", "cpu"]
     assert "Added 1 " in command(*arguments, "--minutes", "0").stdout
     assert "Added 59 " in command(*arguments).stdout
-    assert set(read_lessons(tmp_path / "l.jsonl")) == set(map(lesson_key, examples))
+    assert set(read_lessons(tmp_path / "l.jsonl")[0]) == set(map(lesson_key, examples))
+
+
+def test_a_second_teacher_is_refused(command, crates, tmp_path):
+    arguments = [crates, "--out", tmp_path / "l.jsonl", "--minutes", "0"]
+    command("teach", "dcn-linear", *arguments)
+    before = (tmp_path / "l.jsonl").read_bytes()
+    with pytest.raises(InputError, match="another teacher's lessons"):
+        command("teach", "dcn-mlp", *arguments)
+    assert (tmp_path / "l.jsonl").read_bytes() == before
 
 
 def test_teaching_leaves_a_file_of_another_kind_alone(command, crates):
@@ -82,6 +91,6 @@ def test_teaching_leaves_a_file_of_another_kind_alone(command, crates):
     assert crates.read_bytes() == before
 
 
-def test_lessons_for_other_questions_are_refused(reader):
+def test_lessons_for_other_questions_are_refused(minilm):
     with pytest.raises(InputError, match="None of the lessons"):
-        pairs_with({lesson_key(coded(1)): lesson_on(coded(1))}, [[coded(2)]], reader)
+        pairs_with({lesson_key(coded(1)): lesson_on(coded(1))}, [[coded(2)]], minilm)

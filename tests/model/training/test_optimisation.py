@@ -4,6 +4,8 @@ import pytest
 import torch
 from torch import nn
 
+from coattend.model.networks.transformer.layers import TransformerLayer
+from coattend.model.store.config import Architecture
 from coattend.model.training.fit.checkpoint import Checkpoint, History
 from coattend.model.training.fit.muon import Muon, orthogonalised
 from coattend.model.training.fit.sampling import sampled_backward
@@ -41,15 +43,18 @@ def test_muon_goes_on_from_a_checkpoint_as_if_never_stopped(tmp_path):
 @pytest.mark.parametrize("bf16", [False, True])
 def test_a_sampled_gradient_skips_tokens_and_is_right_on_average(bf16):
     torch.manual_seed(0)
-    layer, states = nn.Linear(6, 4), torch.randn(2, 20, 6, requires_grad=True)
-    pull = torch.randn(2, 20, 4) * torch.rand(2, 20, 1).add(0.3).square()
+    layer = TransformerLayer(Architecture("", width=8, heads=2, feed_forward=12))
+    states, mask = torch.randn(2, 20, 8, requires_grad=True), torch.ones(2, 20, dtype=torch.bool)
+    pull = torch.randn(2, 20, 8) * torch.rand(2, 20, 1).add(0.3).square()
 
-    def gradients(layers):
-        with torch.autocast("cpu", enabled=bf16), sampled_backward(layers):
-            output = layer(states)
-        return torch.autograd.grad((output * pull).sum(), [states, *layer.parameters()])
+    def gradients(sampled):
+        with torch.autocast("cpu", enabled=bf16), sampled_backward(sampled):
+            output = layer(states, mask) + layer.feed_forward(states)
+            alone = layer.feed_forward(states)
+        skipped = (torch.autograd.grad((alone * pull).sum(), states)[0] == 0).all(2).sum()
+        return skipped, torch.autograd.grad((output * pull).sum(), [states, *layer.parameters()])
 
-    draws = [gradients([layer]) for _ in range(600)]
-    assert 5 < (draws[0][0] == 0).all(2).sum() < 30
-    for exact, sampled in zip(gradients([]), zip(*draws, strict=True), strict=True):
+    skipped, draws = zip(*(gradients(layer) for _ in range(600)), strict=True)
+    assert 5 < skipped[0] < 30
+    for exact, sampled in zip(gradients(nn.Identity())[1], zip(*draws, strict=True), strict=True):
         assert (torch.stack(sampled).mean(0) - exact).norm() < 0.04 * exact.norm()

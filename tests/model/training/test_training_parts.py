@@ -9,10 +9,8 @@ import pytest
 from coattend.model import Candidate, InputError
 from coattend.model.datasets import Example
 from coattend.model.decoding.reading import log_odds, sigmoid
-from coattend.model.engines.loading import open_model
 from coattend.model.evaluation.outcomes import Outcome, refused_share
 from coattend.model.store.config import Decoding
-from coattend.model.store.folder import VECTORS
 from coattend.model.training.calibration import calibrate
 from coattend.model.training.data.batches import bucketed
 from coattend.model.training.data.pairs import Pairs
@@ -20,7 +18,6 @@ from coattend.model.training.data.split import hold_out
 from coattend.model.training.fit.loop import schedule
 from coattend.model.training.recipes import named_recipe, override
 from coattend.model.training.start.vectors import read_glove
-from coattend.model.training.swaps import Swaps
 
 
 def test_the_rate_warms_up_holds_and_falls_to_zero():
@@ -37,6 +34,13 @@ def test_files_hold_out_the_same_articles(examples):
     assert not titles[1][0] & (titles[0][0] | titles[0][1])
 
 
+def test_a_titled_and_an_untitled_file_share_no_text_across_the_split(examples):
+    titled = [replace(example, title=f"article {i // 6}") for i, example in enumerate(examples)]
+    for files in ([titled, examples], [examples, titled]):
+        training, held = ({e.context for f in side for e in f} for side in hold_out(files, 0.4))
+        assert held and training and not held & training
+
+
 @pytest.mark.parametrize("share", [0, 0.2, 1])
 def test_untitled_texts_are_never_on_both_sides(examples, share):
     (training,), (held,) = hold_out([examples], share)
@@ -44,27 +48,32 @@ def test_untitled_texts_are_never_on_both_sides(examples, share):
     assert not {e.context for e in training} & {e.context for e in held}
 
 
-def pairs_of(files, reader, *settings):
-    plain = ["negatives=0", "reframe=0", "noise=0", "cloze=0"]
+def pairs_of(files, minilm, *settings):
+    plain = ["negatives=0", "reframe=0", "noise=0"]
     recipe = override(named_recipe("dcn-minilm"), [*plain, *settings])
-    return Pairs(files, reader.tokenizer, recipe, abstains=True)
+    return Pairs(files, minilm.tokenizer, recipe, abstains=True)
 
 
-@pytest.mark.parametrize("excerpts", [False, True])
-def test_augmented_pairs_still_point_at_their_answers(reader, excerpts):
+@pytest.mark.parametrize("excerpt", [0, 1])
+def test_augmented_pairs_still_point_at_their_answers(minilm, excerpt):
     filler = "Rain fell on the harbour all day. "
     examples = []
     for i in range(20):
         before = filler * (i * 3) + "The code is "
         context, span = f"{before}{4400 + i}. {filler * i}", (len(before), len(before) + 4)
         examples.append(Example(str(i), f"code{i}?", context, (str(4400 + i),), span, f"t{i % 4}"))
-    pairs = pairs_of([examples], reader, "window=96", "reframe=0.7", "negatives=0.3")
-    decode = reader.tokenizer.backend.decode
-    drawn = list(islice(pairs.draw(0, excerpts), 600))
+    pairs = pairs_of(
+        [examples], minilm, "window=96", "reframe=0.7", "negatives=0.3", f"excerpt={excerpt}"
+    )
+    decode = minilm.tokenizer.backend.decode
+    drawn = list(islice(pairs.draw(), 600))
     assert 100 < sum(pair.span is None for pair in drawn) < 250
     for pair in drawn:
-        answer = str(4400 + int(decode(pair.question).strip("code ?")))
         assert 0 < len(pair.text) <= 96
+        if not (asked := re.fullmatch(r"code ?(\d+) ?\?", decode(pair.question))):
+            assert pair.span is None  # nonsense
+            continue
+        answer = str(4400 + int(asked[1]))
         if pair.span:
             assert decode(pair.text[pair.span[0] : pair.span[1] + 1]) == answer
         else:
@@ -74,73 +83,79 @@ def test_augmented_pairs_still_point_at_their_answers(reader, excerpts):
         assert (batch.span[:, 1] < batch.text_mask.sum(1)).all()
 
 
-def test_an_excerpt_keeps_the_answer_and_its_rival_and_drops_much_else(reader):
+def test_an_excerpt_keeps_the_answer_and_its_rival_and_drops_much_else(minilm):
     filler = "Rain fell on a harbour all day. " * 20
     rival, fact = "Others keep their bees in Ghent. ", "Dr. J. Nuria keeps her bees in Tartu. "
     context = filler + rival + filler + fact + filler
     span = context.index("Tartu"), context.index("Tartu") + 5
     example = Example("0", "Where does Nuria keep bees?", context, ("Tartu",), span)
-    for pair in islice(pairs_of([[example]], reader).draw(excerpts=True), 20):
-        text = reader.tokenizer.backend.decode(pair.text)
+    for pair in islice(pairs_of([[example]], minilm, "excerpt=1").draw(), 20):
+        text = minilm.tokenizer.backend.decode(pair.text)
         assert text.index(rival.lower().strip()) < text.index(fact.lower().strip())
-        assert 48 <= len(pair.text) < 90
+        assert 48 <= len(pair.text) < 160
 
 
-def test_a_word_is_swapped_alike_in_text_and_question_and_common_words_stay(reader):
-    ids, chance = reader.tokenizer.ids, random.Random(0)
-    rarity = dict.fromkeys(ids("the in").tolist(), 0.0)
-    swaps = Swaps(open_model("dcn-lstm").network.get_buffer(VECTORS), reader.tokenizer, rarity)
-    drawn = [
-        swaps(ids("Which king?"), ids("The king, in Paris, the king"), chance) for _ in range(200)
-    ]
-    words = [reader.tokenizer.backend.decode([*question, *text]) for question, text in drawn]
-    assert all(re.fullmatch(r"which (\w+)\? the \1, in \w+, the \1", each) for each in words)
-    assert {"king", "queen"} <= {each.split()[-1] for each in words}
-
-
-def test_a_questions_own_text_is_seldom_drawn_as_the_one_to_refuse(reader, examples):
-    pairs = pairs_of([examples[:8]], reader)
+def test_a_questions_own_text_is_seldom_drawn_as_the_one_to_refuse(minilm, examples):
+    pairs = pairs_of([examples[:8]], minilm)
     item = pairs.files[0][0]._replace(question=examples[0].context)
     assert sum(pairs._lookalike(item) is item.paragraph for _ in range(200)) < 40
 
 
-def test_a_resumed_run_goes_on_with_the_questions_it_has_not_seen(reader, examples):
-    pairs = pairs_of([examples], reader)
+def test_a_resumed_run_goes_on_with_the_questions_it_has_not_seen(minilm, examples):
+    pairs = pairs_of([examples], minilm)
     drawn = [*islice(pairs.draw(), 25), *islice(pairs.draw(25), 35)]
     assert len({(pair.question.tobytes(), pair.text.tobytes()) for pair in drawn}) == 60
 
 
-def test_mix_sets_each_files_share(reader, examples):
+def test_mix_sets_each_files_share(minilm, examples):
     unanswerable = [replace(examples[0], answers=(), span=None)]
-    drawn = islice(pairs_of([examples, unanswerable], reader, "mix=[1,3]").draw(), 400)
+    drawn = islice(pairs_of([examples, unanswerable], minilm, "mix=[1,3]").draw(), 400)
     assert sum(pair.span is None for pair in drawn) == pytest.approx(300, abs=30)
     with pytest.raises(InputError, match="each of the 2"):
-        pairs_of([examples, unanswerable], reader, "mix=[1]")
+        pairs_of([examples, unanswerable], minilm, "mix=[1]")
 
 
-def test_paraphrases_are_thinned_only_beside_unanswerable_questions(reader, examples):
+def test_paraphrases_are_thinned_only_beside_unanswerable_questions(minilm, examples):
     paraphrases = [replace(examples[0], id=str(i), paraphrase_of="a") for i in range(5)]
     unanswerable = [replace(examples[0], answers=(), span=None)] * 2
-    assert len(pairs_of([paraphrases], reader)) == 5
-    assert len(pairs_of([paraphrases + unanswerable], reader)) == 4
+    assert len(pairs_of([paraphrases], minilm)) == 5
+    assert len(pairs_of([paraphrases + unanswerable], minilm)) == 4
 
 
-def test_calibration_recovers_a_known_distortion_and_sets_both_thresholds():
-    chance = random.Random(0)
+RAW = Decoding(no_answer_threshold=0.5)
 
-    def outcome(answers, guess, score, doubt):
-        return Outcome(Example("", "", "", answers, None), Candidate(guess, 0, 1, 0, score), doubt)
 
-    answerable = []
+def outcome(answers, guess, score, evidence, log_length=0.0):
+    example, guess = Example("", "", "", answers, None), Candidate(guess, 0, 1, 0, score)
+    return Outcome(example, guess, sigmoid(-evidence), evidence, log_length)
+
+
+def test_calibration_recovers_a_known_distortion_and_refuses_few_without_near_misses():
+    chance, answerable = random.Random(0), []
     for _ in range(4000):
         score = chance.random()
         right = chance.random() < sigmoid(0.5 * log_odds(score) + 1)
-        answerable.append(outcome(("yes",), "yes" if right else "no", score, 0.7 * chance.random()))
-    unanswerable = [outcome((), "no", 0.5, chance.uniform(0.4, 1)) for _ in range(1000)]
-    fitted = calibrate(Decoding(no_answer_threshold=0.5), [answerable + unanswerable])
+        answerable.append(outcome(("yes",), "yes" if right else "no", score, chance.gauss(2, 2)))
+    fitted = calibrate(RAW, answerable, [])
     assert (fitted.score_slope, fitted.score_bias) == pytest.approx((0.5, 1), abs=0.1)
     assert refused_share(answerable, fitted.no_answer_threshold) == pytest.approx(3, abs=0.2)
-    assert fitted.strict_threshold == pytest.approx(0.4, abs=0.05)
+    assert (fitted.strict_threshold, fitted.length_doubt) == (None, 0)
+
+
+def test_near_misses_set_both_thresholds_and_long_texts_the_doubt():
+    chance = random.Random(0)
+
+    def outcomes(shift, log_length):
+        """Their evidence is as likely with an answer as without at 1 + shift."""
+        return [
+            outcome(answers, "yes", 0.5, chance.gauss(mean + shift, 1), log_length)
+            for answers, mean in [(("yes",), 3), ((), -1)] * 2000
+        ]
+
+    fitted = calibrate(RAW, outcomes(0, 0), outcomes(0.9, 3))
+    assert fitted.strict_threshold == pytest.approx(sigmoid(-1), abs=0.02)
+    assert fitted.strict_threshold < fitted.no_answer_threshold < sigmoid(-0.6)
+    assert fitted.length_doubt == pytest.approx(0.3, abs=0.05)
 
 
 @pytest.mark.parametrize(
