@@ -1,1 +1,1 @@
-"""One module for each `coattend` command. They import torch only once they run."""
+"""One module for each `coattend` command. They import what is slow only once they run."""
