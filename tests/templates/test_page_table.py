@@ -39,7 +39,7 @@ def load_fields(page, fields=FIELDS):
 def filled(page, files):
     expect(page.locator("#table-status")).to_contain_text(f"{files} file")
     expect(page.locator("#grid thead th").nth(1)).to_be_visible()
-    expect(page.locator("#pause")).to_be_hidden(timeout=300_000)
+    page.wait_for_function("() => pause.hidden", polling=200, timeout=300_000)
 
 
 def grid(page):
@@ -145,7 +145,7 @@ def test_the_keyboard_checks_a_table_that_outlives_a_reload_and_can_be_trained_o
     ]
     cell(table, 1, 1).focus()
     keys(table, "u", "u")
-    expect(cell(table, 2, 1)).to_have_text("Riga (doubtful)")
+    expect(cell(table, 2, 1)).to_have_accessible_name("Riga doubtful")
 
     path = download(table, tmp_path)
     april, may = datetime.datetime(2025, 4, 30), datetime.datetime(2025, 5, 1)

@@ -5,6 +5,7 @@ import { percent } from "../common/format.js";
 import { viewer } from "./source.js";
 
 const WORDS_NAMED = 5;
+const LEAST_NAMED = 0.01;
 const NEAR = 40; // characters from the answer at which attention counts for half
 const FUNCTION_WORDS = new Set(
   `what which who whom whose when where why how many much long often a an the this that these those
@@ -55,7 +56,7 @@ function select({ word, attention }, chip) {
   const most = Math.max(...attention.map(({ weight }) => weight));
   heat = attention.map(({ start, end, weight }) => ({ start, end, heat: weight / most }));
   const named = attention
-    .slice(0, WORDS_NAMED)
+    .filter(({ weight }, at) => at === 0 || (at < WORDS_NAMED && weight >= LEAST_NAMED))
     .map((to) => [element("b", {}, viewer.textOf(to)), `\xa0${percent(to.weight)}`])
     .flatMap((parts, at) => (at ? [", ", ...parts] : parts));
   list.replaceChildren(`“${word}” attends to `, ...named, ".");

@@ -2,9 +2,9 @@
 // that could be read in two ways.
 
 export const FIELDS = [
-  { name: "Supplier", question: "Who sent this invoice?", type: "text" },
+  { name: "Supplier", question: "Which company issued the invoice?", type: "text" },
   { name: "Invoice", question: "What is the invoice number?", type: "text" },
-  { name: "Order", question: "What is the purchase order number?", type: "text" },
+  { name: "Order", question: "What is the purchase order?", type: "text" },
   { name: "Due", question: "When is payment due?", type: "date" },
   { name: "Total", question: "What is the total to pay?", type: "money" },
 ];

@@ -72,11 +72,10 @@ function drawName(node, row) {
 
 function drawCell(node, row, column) {
   const cell = cellOf(row, column);
-  if (!cell) return fill(node, "pending", span("unseen", "not filled in yet"));
+  if (!cell) return fill(node, "pending");
   const kind = row.checked[column.key] ? "checked" : cell.review ? "doubtful" : "";
-  const words = cell.answer === null ? span("unseen", "empty") : span("clip", cell.answer);
-  const className = `${kind} ${cell.answer === null ? "empty" : ""}`.trim();
-  return fill(node, className, words, kind && span("unseen", ` (${kind})`));
+  if (cell.answer === null) return fill(node, `empty ${kind}`);
+  return fill(node, kind, span("clip", cell.answer));
 }
 
 /** Moves the focus to the chosen cell. With `page`, the page too may scroll to show it. */
