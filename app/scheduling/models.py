@@ -1,6 +1,8 @@
 """The models that a server was started with. A request can name no others."""
 
 import asyncio
+import ctypes
+import platform
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +26,12 @@ def _trials(reader: Reader, sentences: int) -> list[Window]:
     text = reader.tokenizer("The ferry leaves the north pier at noon. " * sentences)
     question, text = reader.tokenizer.question("When?"), text[: reader.config.decoding.window]
     return [Window(question, text, 0, scouting=each) for each in {False, bool(reader.scout)}]
+
+
+def _give_back_memory() -> None:
+    """glibc would keep what unpacking the weights has freed, which is a third of the process."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 class ServedModel:
@@ -73,6 +81,7 @@ class ServedModel:
                 cache=self._cache,
                 limits=self._settings.limits,
             )
+            _give_back_memory()
             self._warm_up()
         finally:
             self.loading = False
