@@ -19,7 +19,6 @@ from coattend.model.engines.eager import EagerEngine
 from coattend.model.engines.engine import Loaded
 from coattend.model.engines.loading import open_model
 from coattend.model.networks import build_network
-from coattend.model.store.catalog import DEFAULT_MODEL
 from coattend.model.store.config import Architecture
 from coattend.model.text.windows import Window
 
@@ -64,7 +63,7 @@ def run_out():
     raise torch.OutOfMemoryError("CUDA out of memory.")
 
 
-@pytest.mark.parametrize("name", sorted({DEFAULT_MODEL, "dcn-minilm", "dcn-lstm"}))
+@pytest.mark.parametrize("name", ["dcn-roberta", "dcn-minilm", "dcn-lstm"])
 def test_shipped_models_answer_from_replayed_graphs_in_half_precision(gpu, name):
     model = open_model(name)
     decoding = replace(model.config.decoding, window=120, overlap=30)
