@@ -156,15 +156,15 @@ def bare_text(pdf: bytes) -> None:
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
-    """The least of three runs, with the worker processes' share."""
+    """The least of up to three runs, with the worker processes' share."""
 
     def used() -> float:
         own = psutil.Process()
         ended = own.cpu_times().children_user + own.cpu_times().children_system
         return time.process_time() + ended + sum(sum(c.cpu_times()[:2]) for c in own.children())
 
-    times = []
-    for _ in range(3):
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < 5:
         before = used()
         work()
         times.append(used() - before)

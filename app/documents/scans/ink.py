@@ -51,8 +51,9 @@ def pieces_of(crop: Picture, quad: NDArray[np.float32], page: Picture) -> Iterat
     size = max((base - top) / _CAPITAL_HEIGHT, 0.4 * len(crop))
     across, down = (quad[1] - quad[0]) / crop.shape[1], (quad[3] - quad[0]) / len(crop)
 
-    def place(x: int) -> list[float]:
-        return [float(value) for value in quad[0] + across * x + down * base]
+    def place(x: int) -> tuple[float, float]:
+        point = quad[0] + across * x + down * base
+        return float(point[0]), float(point[1])
 
     spans: list[tuple[int, int]] = []
     for left, right in _stretches(ink[top:bottom].any(0), _NARROWEST_GUTTER * size):
