@@ -43,13 +43,14 @@ def ask(tmp_path, monkeypatch):
             (tmp_path / name).write_bytes(
                 content if isinstance(content, bytes) else content.encode()
             )
-        return CliRunner().invoke(app, ["ask", *args, "--device", "cpu"], input=stdin)
+        line = ["ask", "--model", "dcn-minilm", "--device", "cpu", *args]
+        return CliRunner().invoke(app, line, input=stdin)
 
     return ask
 
 
 def test_json_is_the_readers_answer_with_its_sentence(ask, reader):
-    reply = json.loads(ask(WHERE, "--json", "--top-k", "3", stdin=BEES).stdout)
+    reply = json.loads(ask(WHERE, "--json", "--top-k=3", "--model", reader.name, stdin=BEES).stdout)
     expected = reader.answer(WHERE, BEES, top_k=3)
     assert (reply["answer"], reply["sentence"]) == ("Tartu", "Nuria keeps bees in Tartu.")
     for found, candidate in zip(reply["candidates"], expected.candidates, strict=True):
@@ -96,7 +97,7 @@ def test_the_threshold_decides_what_is_refused(ask):
 
 
 def test_exact_is_the_exact_readers_answer(ask):
-    reply = json.loads(ask(WHERE, "--json", "--exact", "--model", "dcn-minilm", stdin=BEES).stdout)
+    reply = json.loads(ask(WHERE, "--json", "--exact", stdin=BEES).stdout)
     expected = Reader.load("dcn-minilm", device="cpu", exact=True).answer(WHERE, BEES)
     assert (reply["answer"], reply["score"]) == ("Tartu", pytest.approx(expected.score, abs=1e-6))
 
@@ -120,7 +121,7 @@ def test_scraps_are_not_shown_as_answers(capsysbinary):
 
 def test_a_folder_of_many_files_is_read_whole(ask):
     files = {f"in/{n // 100}/{n}.txt": f"Figs {n}." for n in range(300)} | {"in/9/b.txt": BEES}
-    reply = json.loads(ask(WHERE, "in", "--json", "--model", "dcn-minilm", files=files).stdout)
+    reply = json.loads(ask(WHERE, "in", "--json", files=files).stdout)
     assert (reply["answer"], reply["file"], reply["passage"]) == ("Tartu", "in/9/b.txt", 300)
     size = sum(map(len, files.values()))
     assert list(reply["read"].values()) == [size, size, 301, 301]
