@@ -102,7 +102,7 @@ def figures(reader: Reader, data: Path, task: str, count: int | None, folder: Pa
 def main(
     data: Path,
     model: list[str] = [DEFAULT_MODEL, "dcn-minilm", ROBERTA],  # noqa: B006
-    task: list[str] = list(FILES),  # noqa: B006, B008
+    task: list[str] = list(FILES),  # noqa: B006
     count: Annotated[int | None, typer.Option("--sample", help="Questions a task.")] = None,
     exact: Annotated[bool, typer.Option(help="Use float32, and no scout.")] = False,
     answers: Path = Path("runs/answers"),

@@ -26,9 +26,10 @@ SEEN = "dcn-roberta, text seen before"
 WITH_TRANSFORMERS = f"""
 import sys, torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
-inputs = AutoTokenizer.from_pretrained("{ROBERTA}")(sys.argv[1], sys.stdin.read(), return_tensors="pt")
+name = "{ROBERTA}"
+inputs = AutoTokenizer.from_pretrained(name)(sys.argv[1], sys.stdin.read(), return_tensors="pt")
 with torch.inference_mode():
-    print(AutoModelForQuestionAnswering.from_pretrained("{ROBERTA}")(**inputs).start_logits.argmax())
+    print(AutoModelForQuestionAnswering.from_pretrained(name)(**inputs).start_logits.argmax())
 """
 
 

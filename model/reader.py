@@ -128,6 +128,8 @@ class Reader:
     def finish(self, readings: Sequence[Reading]) -> None:
         """Scores windows, batched across the readings, until all of them are done."""
         while windows := [w for reading in readings for w in reading.take(_READINGS_AT_ONCE)]:
+            # Questions on one text then meet each of its windows while the cache has it.
+            windows.sort(key=lambda window: window.first)
             if self.engine.workers > 1 and len(windows) > 1:
                 list(self._workers.map(self.score, ([window] for window in windows)))
             else:

@@ -12,7 +12,7 @@ from coattend.model.store.catalog import DEFAULT_MODEL
 
 
 def evaluate(
-    file: Annotated[Path, Argument(help="Labelled questions: SQuAD JSON, JSON Lines or CSV.")],
+    file: Annotated[Path, Argument(help="SQuAD JSON, JSON Lines, CSV or a corrected workbook.")],
     model: Annotated[
         str, Option(help="A shipped name, a folder, a Hugging Face model, or several joined by +.")
     ] = DEFAULT_MODEL,

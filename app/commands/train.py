@@ -10,7 +10,7 @@ from typer import Argument, Option
 def train(
     recipe: Annotated[str, Argument(help="A reader's name, such as dcn-roberta or dcn-lstm.")],
     data: Annotated[
-        list[Path], Option("--train", help="One or more SQuAD JSON, JSON Lines or CSV files.")
+        list[Path], Option("--train", help="SQuAD JSON, JSON Lines, CSV or corrected workbooks.")
     ],
     out: Annotated[Path, Option(help="The folder for the model. A killed run resumes from it.")],
     more_data: Annotated[list[Path] | None, Argument(hidden=True, metavar="FILE")] = None,

@@ -34,7 +34,7 @@ EXACT = "Have the reader itself read every window, where a scout would pick an e
 _ID_CHARACTERS = 1000  # every candidate repeats it
 
 
-def _one_error(expected: str) -> GetPydanticSchema:
+def one_error(expected: str) -> GetPydanticSchema:
     """For a union, which would give an error for each of its members."""
     error = {"custom_error_type": "union", "custom_error_message": f"Input should be {expected}"}
     return GetPydanticSchema(lambda source, handler: {**handler(source), **error})
@@ -77,7 +77,7 @@ class AnswerRequest(Body):
 
     question: str
     context: Annotated[
-        str | Annotated[list[str | Passage], Field(fail_fast=True)], _one_error(_CONTEXT)
+        str | Annotated[list[str | Passage], Field(fail_fast=True)], one_error(_CONTEXT)
     ] = Field(description="A text, or a list of passages such as a retriever's hits.")
     model: str | None = Field(default=None, description="A name from GET /models.")
     top_k: int = Field(default=1, description="How many candidates to return.")

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
-from coattend.app.web.schemas import EXACT, Body, _one_error
+from coattend.app.web.schemas import EXACT, Body, one_error
 from coattend.model.fields.field import DateOrder, FieldType
 
 _FIELDS: list[Any] = [
@@ -16,7 +16,7 @@ _ID_CHARACTERS = 1000
 
 Id = Annotated[
     Annotated[str, Field(max_length=_ID_CHARACTERS)] | Annotated[int, Field(ge=-(2**63), le=2**64)],
-    _one_error(f"a 64-bit integer or a string of at most {_ID_CHARACTERS:,} characters"),
+    one_error(f"a 64-bit integer or a string of at most {_ID_CHARACTERS:,} characters"),
 ]
 PageStarts = Annotated[
     list[NonNegativeInt], Field(fail_fast=True, description="As POST /extract gives them.")
@@ -27,7 +27,7 @@ class TableField(Body):
     name: str | None = Field(default=None, description="Unset: the question.")
     question: Annotated[
         str | Annotated[list[str], Field(fail_fast=True)],
-        _one_error("a string or a list of strings"),
+        one_error("a string or a list of strings"),
     ] = Field(description="A question, or several phrasings of one.")
     type: FieldType | None = Field(default=None, description="Unset: text.")
 

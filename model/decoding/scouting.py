@@ -10,16 +10,16 @@ from coattend.model.decoding.excerpts import Outline, choose, outline, with_gaps
 from coattend.model.text.tokens import Floats, Ints, Text
 from coattend.model.text.windows import Window, cut
 
-UNSCOUTED = 96
+UNSCOUTED = 160
 """A text of no more tokens than this is read whole: a scout would cost more than it saves."""
-LEAST, MOST = 56, 200
+LEAST, MOST = 56, 240
 """The tokens in the excerpt of one window, where the scout is sure and where it is lost."""
 GROWTH = 80
 """How many more it may have each time that the text doubles."""
-ENOUGH = 0.03
+ENOUGH = 0.05
 """The interest that earns a segment its place."""
 HEAT = 1.5
-"""Softens the scout's scores, as it is less often right than it thinks."""
+"""Softens the scout's choice among windows, as it is less often right than it thinks."""
 NEIGHBOURS = 0.1
 """The share of a segment's interest that goes to those beside it."""
 
@@ -78,8 +78,7 @@ def _votes(scouted: Sequence[Window], offsets: np.ndarray) -> Floats:
     best = max(window.scores.evidence for window in scouted if window.scores)
     for window in scouted:
         assert window.scores
-        edges = np.exp(np.stack([window.scores.start, window.scores.end]) / HEAT)
-        edges /= edges.sum(1, keepdims=True)
+        edges = np.exp(np.stack([window.scores.start, window.scores.end]))
         inside = edges[0].cumsum() - edges[1].cumsum()
         weight = math.exp((window.scores.evidence - best) / HEAT)
         first = offsets[window.passage] + window.first

@@ -59,9 +59,9 @@ class Loader:
         # An excerpt is made for one question, so its encoding is not worth keeping.
         cache = Cache(0) if config.scout else self.cache
         engine = Int8Engine(config.architecture, stored.tensors, words, cache, threads)
-        scout = config.scout and Int8Engine(
-            config.scout, stored.scout_tensors, words, self.cache, threads
-        )
+        scout = None
+        if config.scout:
+            scout = Int8Engine(config.scout, stored.scout_tensors, words, self.cache, threads)
         return Loaded(config, stored.tokenizer, engine, scout)
 
     def _pytorch(self, model: "Model") -> Loaded:

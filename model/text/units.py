@@ -34,7 +34,7 @@ _EMAIL = rf"{_LETTER}(?:{_LETTER}|[._+'%-]){{0,63}}+@[\w-]{{1,63}}+(?:\.[\w-]{{1
 # A dash is a sign only where nothing that it could join stands right before it.
 _JOINABLE = r"[[\w\p{Pe}\p{Pd}%°.+/'\u2032\u2033]--\p{Han}]"
 _SIGN = rf"(?<!{_JOINABLE})[-+±\u2010-\u2013\u2212](?:\p{{Sc}}|[A-Z]{{1,2}}\$)?"
-_POINT = r"(?<![\w.\p{Pe}\p{Pf}%\"])\."
+_POINT = r"(?<![\w.\p{Pe}\p{Pf}%]|\w\")\."
 _JOINT = r"""
       (?<=\d) (?: [.,:/'\u2019] (?=\d)
                 | \. (?=x\b)                                       # 3.x

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import torch
 from rich.console import Console
 from rich.progress import track
 
@@ -135,7 +136,8 @@ def _rounders(step: Step, pairs: Pairs) -> dict[str, Rounder]:
     seen = [batch.to(step.device) for batch in drawn]
     found: dict[str, Rounder] = {}
     for prefix, network in zip(("", SCOUT), step.networks, strict=False):
-        found |= rounders(network, seen, prefix)
+        with torch.autocast(step.device, torch.bfloat16, step.bf16):
+            found |= rounders(network, seen, prefix)
     return found
 
 

@@ -57,11 +57,11 @@ class CsvWriter:
             for rank, other in enumerate(outcome.candidates[1:], 2):
                 if other.score >= SCRAP:
                     cells |= {f"answer_{rank}": other.answer, f"score_{rank}": other.score}
-        self._writer.writerow({name: _cell(value) for name, value in cells.items()})
+        self._writer.writerow({name: csv_cell(value) for name, value in cells.items()})
         sys.stdout.flush()
 
 
-def _cell(value: object) -> object:
+def csv_cell(value: object) -> object:
     """An apostrophe makes a spreadsheet show what it would otherwise run."""
     if not isinstance(value, str):
         return round(value, 4) if isinstance(value, float) else value

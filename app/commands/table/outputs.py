@@ -11,7 +11,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import IO
 
-from coattend.app.commands.ask.writers import _cell as csv_cell
+from coattend.app.commands.ask.writers import csv_cell
 from coattend.app.sheets.layout import MOST_ROWS, Labels, Record
 from coattend.model import InputError, TooLargeError
 from coattend.model.fields.cells import Cell

@@ -1,6 +1,7 @@
 """Hugging Face's question-answering wire format, as `InferenceClient` speaks it."""
 
 import asyncio
+from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path
@@ -8,15 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from coattend.app.web.schemas import EXACT, EXAMPLE, Body, error_docs
 from coattend.app.web.state import CurrentService
-from coattend.model.errors import InputError, OverlapError
-from coattend.model.query import Query
-from coattend.model.reader import SMALLEST_WINDOW, Reader
+from coattend.model.errors import OverlapError
+from coattend.model.pipeline import arguments
+from coattend.model.pipeline.readers import as_found, as_query
 from coattend.model.store.catalog import DEFAULT_MODEL
 
 router = APIRouter()
-
-_SPECIAL_TOKENS = 3  # max_seq_len counts those around the question and the text
-_QUESTION_CHARACTERS = 20_000  # more than any question within the limit has
 
 
 class Inputs(Body):
@@ -70,36 +68,14 @@ async def question_answering(
 ) -> InferenceAnswer | list[InferenceAnswer]:
     """For `huggingface_hub.InferenceClient`. Gives a list when `top_k` is above 1."""
     reader = await service.models.find(name).load()
-    query = await asyncio.to_thread(_query, reader, body.inputs, body.parameters or Parameters())
+    given = body.parameters or Parameters()
+    parameters = arguments.Parameters().updated(given.model_dump(exclude={"exact"}))
+    inputs = body.inputs.question, body.inputs.context
+    query = await asyncio.to_thread(as_query, reader, *inputs, parameters)
+    query = replace(query, exact=bool(given.exact))
     try:
         found = await service.scheduler.answer(service.job(name, query))
     except OverlapError as error:
         raise OverlapError(error.most, error.window, "doc_stride") from None
-    answers = [InferenceAnswer.model_validate(c, from_attributes=True) for c in found.candidates]
-    if found.answer is None and found.no_answer_score is not None:
-        answers.insert(0, InferenceAnswer(answer="", start=0, end=0, score=found.no_answer_score))
+    answers = [InferenceAnswer(**each) for each in as_found(found)]
     return answers[0] if query.top_k == 1 else answers[: query.top_k]
-
-
-def _query(reader: Reader, inputs: Inputs, parameters: Parameters) -> Query:
-    question, window = inputs.question, None
-    tokens = reader.tokenizer.question(question[:_QUESTION_CHARACTERS])
-    if parameters.max_question_len is not None and parameters.max_question_len < len(tokens):
-        tokens = tokens[: parameters.max_question_len]
-        question = question[: tokens.ends[-1]]
-    reader.limits.check_question(len(tokens))
-    if parameters.max_seq_len is not None:
-        window = parameters.max_seq_len - len(tokens) - _SPECIAL_TOKENS
-        if window < SMALLEST_WINDOW:
-            least = len(tokens) + _SPECIAL_TOKENS + SMALLEST_WINDOW
-            raise InputError(f"max_seq_len must be at least {least} for this question.")
-    return Query(
-        question,
-        inputs.context,
-        top_k=1 if parameters.top_k is None else parameters.top_k,
-        max_answer_len=parameters.max_answer_len,
-        no_answer_threshold=None if parameters.handle_impossible_answer else 1,
-        window=window,
-        overlap=parameters.doc_stride,
-        exact=bool(parameters.exact),
-    )

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import onnxruntime
 from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnxruntime import InferenceSession
 
 from coattend.model.store.folder import Tensors
 from coattend.model.store.tensors import Array, Quantised, floats, quantise
 
-Session = onnxruntime.InferenceSession
 _FUSED = {"DynamicQuantizeMatMul", "MatMulIntegerToFloat", "MultiHeadAttention"}
 _COPIES = 4
 """An outlying input is shared among this many, so that it does not set the scale for the rest."""
@@ -131,7 +131,7 @@ class Graph:
             states = self.norm(self.op("Add", states, update), f"{name}.output_norm")
         return states
 
-    def open(self, inputs: list[str], outputs: dict[str, str], threads: int) -> Session:
+    def open(self, inputs: list[str], outputs: dict[str, str], threads: int) -> InferenceSession:
         """Inputs and outputs are float32, shaped [1, tokens, anything]."""
         renames = [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
         declared = [
@@ -150,7 +150,9 @@ class Graph:
         matrices = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, self.matrices.values()))
         if matrices:
             options.add_external_initializers(list(self.matrices), matrices)
-        return Session(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
+        return InferenceSession(
+            model.SerializeToString(), options, providers=["CPUExecutionProvider"]
+        )
 
 
 @cache

@@ -64,7 +64,7 @@ def test_no_candidate_of_any_model_cuts_a_value(name):
     ("question", "context", "expected"),
     [
         ("What was growth in 2020?", "GDP growth was 2.1% in 2019 and -3.4% in 2020.", "-3.4%"),
-        ("What is the balance?", "The balance of the account is -$250.00 today.", "-$250.00"),
+        ("What is the balance?", "The balance of the account is -$250.00.", "-$250.00"),
         ("What is the dose?", "The usual dose is .5 mg, says the leaflet.", ".5 mg"),
         ("At what temperature is it stored?", "The vaccine is stored at -70 °C.", "-70 °C"),
     ],
