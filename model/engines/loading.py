@@ -56,9 +56,7 @@ class Loader:
         config, threads = stored.config, self.threads or cores()
         stored.check_layers()
         words = quantise(stored.tensors[WORDS])
-        # An excerpt is made for one question, so its encoding is not worth keeping.
-        cache = Cache(0) if config.scout else self.cache
-        engine = Int8Engine(config.architecture, stored.tensors, words, cache, threads)
+        engine = Int8Engine(config.architecture, stored.tensors, words, self.cache, threads)
         scout = None
         if config.scout:
             scout = Int8Engine(config.scout, stored.scout_tensors, words, self.cache, threads)
@@ -73,15 +71,14 @@ class Loader:
         if self.threads:
             torch.set_num_threads(self.threads)
 
-        def engine(network: "Network", cache: Cache) -> Engine:
+        def engine(network: "Network") -> Engine:
             if self.device == "cuda" and not self.exact:
                 window = model.config.decoding.window
-                return CudaEngine(network, cache, window, model.tokenizer.characters)
-            return EagerEngine(network.to(self.device), cache)
+                return CudaEngine(network, self.cache, window, model.tokenizer.characters)
+            return EagerEngine(network.to(self.device), self.cache)
 
-        scout = engine(model.scout, self.cache) if model.scout and not self.exact else None
-        reader = engine(model.network, Cache(0) if scout else self.cache)
-        return Loaded(model.config, model.tokenizer, reader, scout)
+        scout = engine(model.scout) if model.scout and not self.exact else None
+        return Loaded(model.config, model.tokenizer, engine(model.network), scout)
 
 
 def open_model(model: str | Path) -> "Model":

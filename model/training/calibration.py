@@ -14,11 +14,11 @@ from coattend.model.store.config import Decoding
 REFUSED = 0.03
 """With no near misses to go by, the default threshold refuses this share of the questions."""
 FEWEST_NEAR_MISSES = 10
-NEAR_MISSES = 0.35
+NEAR_MISSES = 0.45
 """The default threshold is the best where this share of the questions are near misses."""
 BARS, DOUBTS = np.linspace(-4, 4, 161), np.linspace(0, 0.6, 13)
 """What is tried: as the evidence needed to answer, and as `length_doubt`."""
-LONG_QUESTIONS, PADDING, LONGEST_PADDED = 300, 12, 3000
+LONG_QUESTIONS, PADDING, LONGEST_PADDED = 200, 12, 3000
 
 
 def lengthened(examples: Sequence[Example]) -> list[Example]:

@@ -69,10 +69,10 @@ async def question_answering(
     """For `huggingface_hub.InferenceClient`. Gives a list when `top_k` is above 1."""
     reader = await service.models.find(name).load()
     given = body.parameters or Parameters()
-    parameters = arguments.Parameters().updated(given.model_dump(exclude={"exact"}))
+    parameters = arguments.Parameters().updated(given.model_dump(exclude={"exact", "top_k"}))
     inputs = body.inputs.question, body.inputs.context
     query = await asyncio.to_thread(as_query, reader, *inputs, parameters)
-    query = replace(query, exact=bool(given.exact))
+    query = replace(query, exact=bool(given.exact), top_k=1 if given.top_k is None else given.top_k)
     try:
         found = await service.scheduler.answer(service.job(name, query))
     except OverlapError as error:
