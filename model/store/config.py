@@ -125,8 +125,8 @@ class ModelConfig:
             return cls(
                 Architecture(**stored["architecture"]),
                 Decoding(**stored["decoding"]),
-                *(stored[key] for key in ("parameters", "files", "recipe", "scores")),
-                Architecture(**scout) if (scout := stored.get("scout")) else None,
+                **{key: stored[key] for key in ("parameters", "files", "recipe", "scores")},
+                scout=Architecture(**scout) if (scout := stored.get("scout")) else None,
             )
         except OSError as error:
             raise ModelError(f"Cannot read {path}: {error.strerror}.") from error

@@ -64,8 +64,9 @@ def _gain(outcomes: Sequence[Outcome], near_misses: float, bars: np.ndarray) -> 
     )
     gains = np.where(answerable, right, -near_misses / max((~answerable).sum(), 1))
     answered = (1 + np.tanh(np.array([o.evidence for o in outcomes]) - bars)) / 2
-    total: np.ndarray = answered @ gains
-    return total - 0.1 * np.square(bars).sum(1) / max(bars.shape[1] * len(outcomes), 1)
+    pull = 0.1 * np.square(bars).sum(1) / max(bars.shape[1] * len(outcomes), 1)
+    total: np.ndarray = answered @ gains - pull
+    return total
 
 
 def _fit_scores(raw: Decoding, outcomes: Sequence[Outcome]) -> Decoding:

@@ -134,11 +134,11 @@ class Graph:
     def open(self, inputs: list[str], outputs: dict[str, str], threads: int) -> InferenceSession:
         """Inputs and outputs are float32, shaped [1, tokens, anything]."""
         renames = [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
-        declared = [
+        given, made = (
             [helper.make_tensor_value_info(n, TensorProto.FLOAT, [1, None, None]) for n in names]
             for names in (inputs, outputs)
-        ]
-        graph = helper.make_graph(self.nodes + renames, "reader", *declared, self.constants)
+        )
+        graph = helper.make_graph(self.nodes + renames, "reader", given, made, self.constants)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -41,7 +42,7 @@ class Step:
 
         self.weights = [weight for weight in self.networks.parameters() if weight.requires_grad]
         matrices, rest = ([w for w in self.weights if (w.ndim > 1) == is_] for is_ in (True, False))
-        groups = [{"params": matrices}, {"params": rest, "weight_decay": 0.0}]
+        groups: list[dict[str, Any]] = [{"params": matrices}, {"params": rest, "weight_decay": 0.0}]
         rate = torch.tensor(0.0, device=device)  # a tensor, so that a CUDA graph sees it change
         self.optimiser = (Muon if recipe.muon else torch.optim.AdamW)(
             groups, rate, weight_decay=recipe.weight_decay, fused=True, capturable=device == "cuda"

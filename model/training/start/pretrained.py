@@ -52,8 +52,8 @@ def add_marks(base: Model) -> None:
     """Has the base read the ends of cells and lines, as tokens that it already knows."""
     if not isinstance(network := base.network, DcnTransformer):
         raise InputError("The base has no transformer layers to start from.")
-    found = ([base.tokenizer.backend.token_to_id(mark) for mark in marks] for marks in _MARKS)
-    marks = next((ids for ids in found if None not in ids), [])
+    ids = base.tokenizer.backend.get_vocab()
+    marks = next(([ids[mark] for mark in each] for each in _MARKS if ids.keys() >= set(each)), [])
     network.architecture = replace(network.architecture, marks=marks)
     base.tokenizer = Tokenizer(base.tokenizer.backend, marks=marks)
 
@@ -99,6 +99,7 @@ def load_base(base: str) -> Model:
         split_like_bert(backend)
     else:
         raise ModelError(f"The base model {base} is neither a RoBERTa nor an uncased BERT.")
+    ids = backend.get_vocab()
     opening, closing = ("<s>", "</s>") if kind == "roberta" else ("[CLS]", "[SEP]")
     architecture = Architecture(
         "dcn-roberta" if kind == "roberta" else "dcn-minilm",
@@ -108,8 +109,8 @@ def load_base(base: str) -> Model:
         heads=settings["num_attention_heads"],
         feed_forward=settings["intermediate_size"],
         coattention=False,
-        cls_id=backend.token_to_id(opening),
-        sep_id=backend.token_to_id(closing),
+        cls_id=ids[opening],
+        sep_id=ids[closing],
         norm_epsilon=settings.get("layer_norm_eps", Architecture.norm_epsilon),
     )
     arrays = renamed({name: value.float().numpy() for name, value in stored.items()}, settings)
