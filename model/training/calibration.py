@@ -14,8 +14,10 @@ from coattend.model.store.config import Decoding
 REFUSED = 0.03
 """With no near misses to go by, the default threshold refuses this share of the questions."""
 FEWEST_NEAR_MISSES = 10
-NEAR_MISSES = 0.45
-"""The default threshold is the best where this share of the questions are near misses."""
+NEAR_MISSES = 0.3
+"""The default threshold is the best where this share of the questions are near misses..."""
+CAUGHT = 0.83
+"""...made stricter, up to the strict threshold, until it refuses this share of them."""
 BARS, DOUBTS = np.linspace(-4, 4, 161), np.linspace(0, 0.6, 13)
 """What is tried: as the evidence needed to answer, and as `length_doubt`."""
 LONG_QUESTIONS, PADDING, LONGEST_PADDED = 200, 12, 3000
@@ -37,10 +39,12 @@ def calibrate(raw: Decoding, outcomes: Sequence[Outcome], long: Sequence[Outcome
     if raw.no_answer_threshold is None:
         return _fit_scores(raw, [o for o in natural if o.example.answers])
     strict, evidence = None, [o.evidence for o in natural if o.example.answers] or [0.0]
-    if sum(not o.example.answers for o in natural) >= FEWEST_NEAR_MISSES:
-        bar, strict = (
+    lacking = [o.evidence for o in natural if not o.example.answers]
+    if len(lacking) >= FEWEST_NEAR_MISSES:
+        best, strict = (
             BARS[_gain(natural, share, BARS[:, None]).argmax()] for share in (NEAR_MISSES, 0.5)
         )
+        bar = np.clip(np.quantile(lacking, CAUGHT), best, strict)
     else:
         bar = np.clip(np.quantile(evidence, REFUSED), BARS[0], 0)
     long = [o for o in (*natural, *long) if o.log_length]

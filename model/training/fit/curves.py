@@ -10,6 +10,9 @@ CURVES_FILE = "curves.png"
 
 
 def draw_curves(history: History, folder: Path) -> None:
+    if not history.examples:
+        (folder / CURVES_FILE).unlink(missing_ok=True)
+        return
     figure = Figure(figsize=(8, 3), layout="constrained")
     curves = ("Training loss", history.losses, ""), ("Held-out F1", history.f1s, "o")
     for axes, (title, points, marker) in zip(figure.subplots(1, 2), curves, strict=True):

@@ -158,6 +158,14 @@ def test_near_misses_set_both_thresholds_and_long_texts_the_doubt():
     assert fitted.length_doubt == pytest.approx(0.3, abs=0.05)
 
 
+def test_the_default_threshold_refuses_most_near_misses_where_they_are_hard_to_tell():
+    chance = random.Random(0)
+    answerable = [outcome(("yes",), "yes", 0.5, chance.gauss(2, 1)) for _ in range(2000)]
+    near_misses = [outcome((), "yes", 0.5, chance.gauss(0, 1)) for _ in range(2000)]
+    fitted = calibrate(RAW, answerable + near_misses, [])
+    assert refused_share(near_misses, fitted.no_answer_threshold) == pytest.approx(83, abs=1)
+
+
 @pytest.mark.parametrize(
     "content",
     [
