@@ -13,6 +13,7 @@ import numpy as np
 from coattend.model.decoding.excerpts import with_gaps
 from coattend.model.store.config import QUESTION_TOKENS
 from coattend.model.text.tokens import Floats, Ints, Tokenizer
+from coattend.model.text.units import Kind
 from coattend.model.training.data.items import Item, lessons_first, read_paragraphs, usable_items
 from coattend.model.training.data.paragraphs import Paragraph, TokenSpan
 from coattend.model.training.data.questions import gibberish, retype
@@ -44,6 +45,10 @@ def _between(ids: Ints, places: Ints, others: list[Ints], mark: Ints) -> tuple[I
     return np.concatenate([*before, ids, *after]), np.pad(places, sides, constant_values=-1)
 
 
+def _found(span: TokenSpan, places: Ints) -> TokenSpan:
+    return int((places == span[0]).argmax()), int((places == span[1]).argmax())
+
+
 class Pairs:
     def __init__(
         self,
@@ -61,6 +66,7 @@ class Pairs:
             files, paragraphs, lessons, self.window, abstains and recipe.near_misses
         )
         self.shares = recipe.shares(list(map(len, self.files)))
+        self.answered = {(i.question, i.paragraph) for file in self.files for i in file if i.span}
 
     def __len__(self) -> int:
         return sum(map(len, self.files))
@@ -93,12 +99,10 @@ class Pairs:
         text, places = self._frame(item.question, item.paragraph, item.span)
         if item.span is None:
             return Pair(self._question(item), text, None, 0, item.answerable_weight)
-        first, last = (int((places == place).argmax()) for place in item.span)
         words = int(whole.opens_word[item.span[0] : item.span[1] + 1].sum())
         lesson = item.lesson.logits(whole, places) if item.lesson else None
-        return Pair(
-            self._question(item), text, (first, last), words, item.answerable_weight, lesson
-        )
+        span = _found(item.span, places)
+        return Pair(self._question(item), text, span, words, item.answerable_weight, lesson)
 
     def _negative(self, item: Item, span: TokenSpan) -> Pair | None:
         """The question with its answer's sentence cut out, or with another text; or nonsense."""
@@ -117,22 +121,27 @@ class Pairs:
     def _lookalike(self, item: Item) -> Paragraph:
         """A neighbour, or the likest of many texts: in a long one, that is the part to refuse."""
         if self.chance.random() < 0.5:
-            return self._neighbour(item.paragraph)
+            return self._neighbour(item.question, item.paragraph)
         asked = set(self.tokenizer.vocabulary_ids(item.question).tolist())
-        return max(
+        likest = max(
             self.chance.choices(self.paragraphs, k=LOOKALIKES),
             key=lambda other: (
                 other is not item.paragraph,
                 sum(self.rarity[token] for token in asked & other.tokens),
             ),
         )
+        return self._lacking(item.question, likest) or item.paragraph
 
-    def _neighbour(self, paragraph: Paragraph) -> Paragraph:
+    def _neighbour(self, question: str, paragraph: Paragraph) -> Paragraph:
         """From the same article half the time. In a long text, that is another part of it."""
-        near = self.chance.choice(paragraph.article)
-        if self.chance.random() < 0.5 and (near is not paragraph or len(near.text) > self.window):
-            return near
-        return self.chance.choice(self.paragraphs)
+        other = self.chance.choice(paragraph.article)
+        if self.chance.random() < 0.5 or (other is paragraph and len(other.text) <= self.window):
+            other = self.chance.choice(self.paragraphs)
+        return self._lacking(question, other) or paragraph
+
+    def _lacking(self, question: str, other: Paragraph) -> Paragraph | None:
+        """Every invoice has a total, so none is an example of a text that lacks one."""
+        return None if (question, other) in self.answered else other
 
     def _frame(
         self, question: str, paragraph: Paragraph, span: TokenSpan | None
@@ -149,7 +158,7 @@ class Pairs:
             ids, places = with_gaps(ids, kept, marks)
             if (
                 kind < self.recipe.reframe
-                and (other := self._neighbour(paragraph)) is not paragraph
+                and (other := self._neighbour(question, paragraph)) is not paragraph
             ):
                 kept = other.excerpt(asked, None, length // 3, chance)
                 sides = [ids[:0], with_gaps(other.text.ids, kept, marks)[0]]
@@ -158,13 +167,24 @@ class Pairs:
             sentence = paragraph.sentence(*(span or [chance.randrange(len(ids))] * 2))
             ids, places = ids[sentence], places[sentence]
         elif kind < self.recipe.reframe:
-            others = (self._neighbour(paragraph) for _ in range(4))
+            others = (self._neighbour(question, paragraph) for _ in range(4))
             sides = [ids[:0] if other is paragraph else other.text.ids[:size] for other in others]
             ids, places = _between(ids, places, sides, self.tokenizer.marks[2:3])
             size = min(size, chance.randint(size * 3 // 5, size * 7 // 5))
-        shift = int((places == span[0]).argmax()) - span[0] if span else 0
-        crop = self._crop(len(ids), span and (span[0] + shift, span[1] + shift), size)
+        if len(self.tokenizer.marks) and chance.random() < 2 * self.recipe.noise:
+            ids, places = self._ragged(paragraph, ids, places)
+        crop = self._crop(len(ids), span and _found(span, places), size)
         return ids[crop], places[crop]
+
+    def _ragged(self, paragraph: Paragraph, ids: Ints, places: Ints) -> tuple[Ints, Ints]:
+        """Prose as a typewriter or a scan leaves it: with breaks and wide gaps between words."""
+        if (paragraph.text.kinds > Kind.SPACE).any():  # its layout means something
+            return ids, places
+        words = np.flatnonzero(paragraph.text.opens_word[places] & (places >= 0))[1:].tolist()
+        at = self.chance.sample(words, len(words) // self.chance.randint(4, 14))
+        cell, line = self.tokenizer.marks[:2]
+        marks = self.chance.choices([cell, line], [1, 2], k=len(at))
+        return np.insert(ids, at, marks), np.insert(places, at, -1)
 
     def _crop(self, length: int, span: TokenSpan | None, size: int) -> slice:
         """A random window that holds the span."""

@@ -12,7 +12,7 @@ from coattend.model.text.tokens import Ints, Text
 TokenSpan = tuple[int, int]
 
 
-@dataclass
+@dataclass(eq=False)
 class Paragraph:
     context: str
     text: Text

@@ -4,12 +4,22 @@ import random
 import string
 
 _FILLER = frozenset(["a", "an", "are", "did", "do", "does", "is", "of", "the", "was", "were"])
+# These decide what kind of answer is wanted, and some of their slips are other words.
+_MISSPELT = {
+    "where": ["were", "were", "wher", "whre"],
+    "when": ["wen", "whn", "whne"],
+    "which": ["wich", "witch", "whcih"],
+    "what": ["wat", "waht", "wht"],
+    "who": ["woh", "ho"],
+}
 
 
 def retype(question: str, chance: random.Random) -> str:
     """Drops or adds the question mark, and may make a typo, leave keywords or change case."""
     words = question.rstrip("? ").split() or [question]
     slip = chance.random()
+    if (slips := _MISSPELT.get(words[0].lower())) and chance.random() < 0.7:
+        words[0] = chance.choice(slips).capitalize()
     if slip < 0.35:
         index = chance.randrange(len(words))
         words[index] = _mistype(words[index], chance)

@@ -6,6 +6,7 @@ import time
 
 import numpy as np
 import pytest
+import tokenizers
 import torch
 from safetensors import safe_open
 
@@ -53,7 +54,7 @@ def test_a_model_is_replaced_only_when_asked(command, crates, tmp_path):
 
 def test_the_default_model_fine_tunes_with_its_scout(command, crates, tmp_path):
     arguments = ["--init", "dcn-roberta", "--train", crates, "--out", tmp_path, "--set", "epochs=3"]
-    command("train", "dcn-roberta", *arguments, "--set", "learning_rate=0.00005")
+    command("train", "dcn-roberta", *arguments, "--set", "batch_size=4")
     tuned = Reader.load(tmp_path, device="cpu")
     assert tuned.scout
     context = "Crate 77 of flour goes from Oslo to Riga by boat."
@@ -106,7 +107,9 @@ def test_a_run_starts_from_what_a_pretrained_checkpoint_computes(family, minilm,
     )
     theirs = getattr(transformers, f"{family}ForQuestionAnswering")(settings).eval()
     theirs.save_pretrained(tmp_path)
-    backend.save(str(tmp_path / "tokenizer.json"))
+    uncased = tokenizers.Tokenizer(backend.model)
+    uncased.normalizer = tokenizers.normalizers.BertNormalizer(lowercase=True)
+    uncased.save(str(tmp_path / "tokenizer.json"))
     backend.model.save(str(tmp_path))
 
     ours = load_base(str(tmp_path))
@@ -118,6 +121,7 @@ def test_a_run_starts_from_what_a_pretrained_checkpoint_computes(family, minilm,
     )
     expected = theirs(
         torch.tensor([[*first, *text, special.sep_id]]),
+        attention_mask=torch.ones_like(places),
         position_ids=places + 2 * (family == "Roberta"),
         token_type_ids=(places >= TEXT_POSITION) * int(family == "Bert"),
     )

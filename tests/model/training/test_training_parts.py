@@ -54,6 +54,15 @@ def pairs_of(files, minilm, *settings):
     return Pairs(files, minilm.tokenizer, recipe, abstains=True)
 
 
+def test_a_text_that_answers_the_same_question_is_no_example_of_lacking_it(minilm):
+    texts = [f"The total is {4400 + i}. Thank you." for i in range(20)]
+    examples = [Example(t, "total?", t, (t[13:17],), (13, 17)) for t in texts]
+    pairs = pairs_of([examples], minilm, "negatives=0.5", "reframe=0.5")
+    decode = minilm.tokenizer.backend.decode
+    drawn = [p for p in islice(pairs.draw(), 300) if decode(p.question).startswith("total")]
+    assert {(bool(p.span), decode(p.text).count("total")) for p in drawn} == {(True, 1), (False, 0)}
+
+
 @pytest.mark.parametrize("excerpt", [0, 1])
 def test_augmented_pairs_still_point_at_their_answers(minilm, excerpt):
     filler = "Rain fell on the harbour all day. "
