@@ -54,7 +54,7 @@ def pack(
     if value.ndim != 2 or value.size < _SMALLEST_QUANTISED:
         return {name: value}
     if bits == 8 or value.shape[1] % GROUP:
-        values, scale = quantise(value)
+        values, scale = quantise(value) if by_row else _dithered(value)
         return {name: values, f"{name}:scale": scale}
     codes, steps, scale = _fit(value, bits, rounder)
     if not by_row:
@@ -63,6 +63,17 @@ def pack(
     first, second = np.split(flat & 15, 2)
     packed = {name: first | second << 4, f"{name}:steps": steps.copy(), f"{name}:scale": scale}
     return packed | ({f"{name}:fifth": np.packbits(flat >> 4)} if bits == 5 else {})
+
+
+def _dithered(matrix: Floats) -> Quantised:
+    """Rounds up or down by chance, and so is right on average.
+
+    A short run moves stored weights by less than half a step, which rounding to the nearest undoes.
+    """
+    scale = quantise(matrix).scale
+    chance = np.random.default_rng(0).uniform(0.001, 0.999, matrix.shape)
+    values = np.floor(matrix / scale[:, None] + chance).clip(-127, 127)
+    return Quantised(values.astype(np.int8), scale)
 
 
 def _fit(matrix: Floats, bits: int, rounder: Rounder) -> tuple[Array, Array, Floats]:

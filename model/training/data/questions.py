@@ -20,13 +20,12 @@ def retype(question: str, chance: random.Random) -> str:
     slip = chance.random()
     if (slips := _MISSPELT.get(words[0].lower())) and chance.random() < 0.7:
         words[0] = chance.choice(slips).capitalize()
-    if slip < 0.35:
-        index = chance.randrange(len(words))
-        words[index] = _mistype(words[index], chance)
-    elif slip < 0.5:
+    if slip < 0.55:
+        words = [_mistype(word, chance) if chance.random() < 0.35 else word for word in words]
+    elif slip < 0.65:
         words = [word for word in words if word.lower() not in _FILLER] or words
     elif slip < 0.9:
-        words = [word.lower() if slip < 0.82 else word.upper() for word in words]
+        words = [word.lower() if slip < 0.85 else word.upper() for word in words]
     return " ".join(words) + ("" if question.rstrip().endswith("?") else "?")
 
 
