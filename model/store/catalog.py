@@ -7,7 +7,7 @@ from coattend.model.errors import ModelError
 from coattend.model.store.config import CONFIG_FILE
 
 WEIGHTS = Path(__file__).resolve().parents[2] / "weights"
-DEFAULT_MODEL = "dcn-minilm"
+DEFAULT_MODEL = "dcn-roberta"
 
 
 def shipped_models() -> list[str]:
