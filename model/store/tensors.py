@@ -31,10 +31,15 @@ class Quantised(NamedTuple):
         return np.multiply(self.values[rows], self.scale[rows, None], dtype=np.float32, order="C")
 
 
+def _row_scales(matrix: Floats, largest: int) -> Floats:
+    scales: Floats = np.abs(matrix).max(1).clip(1e-12) / np.float32(largest)
+    return scales
+
+
 def quantise(matrix: Floats | Quantised) -> Quantised:
     if isinstance(matrix, Quantised):
         return matrix
-    scale = np.abs(matrix).max(1).clip(1e-12) / np.float32(127)
+    scale = _row_scales(matrix, 127)
     return Quantised((matrix / scale[:, None]).round().astype(np.int8), scale)
 
 
@@ -70,7 +75,7 @@ def _dithered(matrix: Floats) -> Quantised:
 
     A short run moves stored weights by less than half a step, which rounding to the nearest undoes.
     """
-    scale = quantise(matrix).scale
+    scale = _row_scales(matrix, 127)
     chance = np.random.default_rng(0).uniform(0.001, 0.999, matrix.shape)
     values = np.floor(matrix / scale[:, None] + chance).clip(-127, 127)
     return Quantised(values.astype(np.int8), scale)
@@ -78,7 +83,7 @@ def _dithered(matrix: Floats) -> Quantised:
 
 def _fit(matrix: Floats, bits: int, rounder: Rounder) -> tuple[Array, Array, Floats]:
     """Codes [rows, groups, 64], and for each group the step of least squared error."""
-    half, scale = 2 ** (bits - 1), np.abs(matrix).max(1).clip(1e-12) / np.float32(128)
+    half, scale = 2 ** (bits - 1), _row_scales(matrix, 128)
     scaled = matrix / scale[:, None]
     groups, tried = scaled.reshape(len(matrix), -1, GROUP), range(1, 128 // half + 1)
     errors = [np.square(nearest(groups, step, half) * step - groups).sum(2) for step in tried]
