@@ -81,7 +81,6 @@ class ServedModel:
                 cache=self._cache,
                 limits=self._settings.limits,
             )
-            _give_back_memory()
             self._warm_up()
         finally:
             self.loading = False
@@ -92,6 +91,7 @@ class ServedModel:
         """Also times each network, so that the queue knows its size before the first request."""
         for engine in filter(None, (self.reader.scout, self.reader.engine)):
             engine.warm_up()
+            _give_back_memory()
         self.try_out()  # pays for what is done only once
         for window in _trials(self.reader, 20):
             started = time.perf_counter()

@@ -14,6 +14,7 @@ from coattend.model.text.windows import Window, cut
 
 _TOKENS_PER_CALL = 16  # what a window costs however short it is
 _STRETCH, _STRETCH_EVERY = 128, 4096
+_OPENING = 4096
 _FEWEST_STRETCHES, _MOST_STRETCHES = 4, 64
 
 
@@ -68,10 +69,21 @@ def estimate(asked: Sequence[tuple[Reader, Query]]) -> list[Work]:
 def tokens_per_character(tokenizer: Tokenizer, *passages: str) -> float:
     """From 0.2 in English to 3 in Chinese, so the model's own tokenizer reads an even sample."""
     text = " ".join(passages)
+    opening = _encodable(text[:_OPENING])
     count = min(max(len(text) // _STRETCH_EVERY, _FEWEST_STRETCHES), _MOST_STRETCHES)
     if len(text) > count * _STRETCH:
         starts = ((2 * n + 1) * len(text) // (2 * count) - _STRETCH // 2 for n in range(count))
         text = "".join(text[start : start + _STRETCH] for start in starts)
-    text = text.encode(errors="replace").decode()  # a lone surrogate is refused later
+    text = _encodable(text)
     marks = len(find_marks(text)) if len(tokenizer.marks) else 0
-    return (len(tokenizer.vocabulary_ids(text)) + marks) / max(len(text), 1)
+    # A stretch does not show its table's first row, so the opening stands for all the tables.
+    names = len(tokenizer.names(opening)) * _cells(text) / max(_cells(opening), 1)
+    return (len(tokenizer.vocabulary_ids(text)) + marks + names) / max(len(text), 1)
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()  # a lone surrogate is refused later
+
+
+def _cells(text: str) -> int:
+    return sum(map(text.count, ("\t", "|", "  ")))

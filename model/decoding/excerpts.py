@@ -21,7 +21,7 @@ class Outline:
     starts: Ints
     sizes: Ints
     needs: Ints
-    """[segments, 3]: its heading, the opening of its block and its table's first row; or itself."""
+    """[segments, 4]: its row's opening, its heading, its block's and its table's; or itself."""
 
     @classmethod
     def joined(cls, outlines: Iterable["Outline"], offsets: Iterable[int]) -> "Outline":
@@ -60,6 +60,7 @@ def outline(text: Text) -> Outline:
 
     heading, opening = latest(is_heading), latest(opens_block)
     needs = [
+        np.where(has_cells, latest(opens_line), index),
         np.where(is_heading[heading], heading, index),
         np.where(opens_line | (sizes[opening] <= LONGEST_OPENING), opening, index),
         np.where(has_cells, latest(opens_table), index),
@@ -75,8 +76,10 @@ def _segment_starts(text: Text) -> Ints:
         np.linspace(start, start + size, -(-size // LONGEST_SEGMENT), False, dtype=np.int32)
         for start, size in zip(starts[long], sizes[long], strict=True)
     ]
-    # A cut moves on to the next word, unless that is far off.
-    words = np.append(np.flatnonzero(text.can_start), len(text) + LONGEST_SEGMENT)
+    # A cut moves on to the next word, unless that is far off. A column's name stays with its cell.
+    unseen = text.kinds >= Kind.SPACE
+    opens = (text.can_start | unseen) & ~np.roll(unseen, 1)
+    words = np.append(np.flatnonzero(opens), len(text) + LONGEST_SEGMENT)
     inner = np.concatenate([starts[:0], *(each[1:] for each in cuts)])
     moved = words[words.searchsorted(inner)]
     return np.union1d(starts, np.where(moved - inner < LONGEST_SEGMENT // 2, moved, inner))

@@ -132,9 +132,10 @@ class Reading:
             return []
         best = self._best[1]
         words = self.query.max_answer_len or best.predicted_length or self.decoding.max_answer_len
+        doubt = self.decoding.crossing_doubt
         return [
-            WindowSpans(window.text, window.passage, scores, scores.evidence - best.evidence, words)
-            for window, scores in self.scored
+            WindowSpans(w.text, w.passage, scores, scores.evidence - best.evidence, words, doubt)
+            for w, scores in self.scored
         ]
 
     def candidate(self, span: Span) -> Candidate:

@@ -22,7 +22,13 @@ class WindowSpans:
     """The spans of one window: whole words, start before end, at most `max_words` long."""
 
     def __init__(
-        self, text: Text, passage: int, scores: WindowScores, weight: float, max_words: int
+        self,
+        text: Text,
+        passage: int,
+        scores: WindowScores,
+        weight: float,
+        max_words: int,
+        crossing_doubt: float = 0.0,
     ) -> None:
         """`weight` is the log-probability of the window, which every span in it shares."""
         self.text, self.passage, self.weight, self.max_words = text, passage, weight, max_words
@@ -41,6 +47,9 @@ class WindowSpans:
         self.end = np.where(text.can_end, end, -np.inf)
         self.words_through = text.opens_word.cumsum()
         self.words_before = self.words_through - text.opens_word
+        # Torn between two answers, a network may give the start of one and the end of the other.
+        self.crossing_doubt = crossing_doubt
+        self.parts = (text.opens_sentence | (text.kinds == Kind.CELL)).cumsum()
 
     def best(self, low: int, high: int) -> Span | None:
         """The best span among tokens [low, high)."""
@@ -51,11 +60,14 @@ class WindowSpans:
         first, last = int(start.argmax()), int(end.argmax())
         score = start[first] + end[last]
         # A span with a word in it has first <= last. Mostly the two maxima already form one.
-        if self.reranked or not 1 <= through[last] - before[first] <= self.max_words:
+        doubt, parts = self.crossing_doubt, self.parts[low:high]
+        doubted = self.reranked or (doubt and parts[first] != parts[last])
+        if doubted or not 1 <= through[last] - before[first] <= self.max_words:
             words = through - before[:, None]
             table = np.where(
                 (words >= 1) & (words <= self.max_words), start[:, None] + end, -np.inf
             )
+            table -= np.float32(doubt) * (parts != parts[:, None])
             for (i, j), change in self.reranked.items():
                 if low <= i <= j < high:
                     table[i - low, j - low] += change

@@ -25,13 +25,15 @@ def ensemble(members: Sequence[Loaded]) -> Loaded:
         max_answer_len=max(d.max_answer_len for d in decodings),
         no_answer_threshold=fmean(thresholds) if thresholds else None,
         length_doubt=max(d.length_doubt for d in decodings),
+        crossing_doubt=max(d.crossing_doubt for d in decodings),
     )
     parameters = sum(member.config.parameters for member in members)
     config = ModelConfig(Architecture("ensemble"), decoding, parameters)
     # A network ignores characters that it does not embed, and takes marks for punctuation.
     characters = max(member.tokenizer.characters for member in members)
     marks = max(member.tokenizer.marks.tolist() for member in members)
-    tokenizer = Tokenizer(members[0].tokenizer.backend, characters, marks)
+    as_prose = any(member.tokenizer.as_prose for member in members)
+    tokenizer = Tokenizer(members[0].tokenizer.backend, characters, marks, as_prose)
     return Loaded(config, tokenizer, EnsembleEngine(members))
 
 

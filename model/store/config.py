@@ -68,6 +68,8 @@ class Architecture:
     norm_epsilon: float = 1e-12
     marks: list[int] = field(default_factory=list)
     """The tokens for a cell's end, a line's, a paragraph's and an excerpt's gap, if it has any."""
+    as_prose: bool = False
+    """Read a table's cells each after its column's name, and words in CAPITALS as Capitals."""
 
     @property
     def transformer(self) -> bool:
@@ -87,6 +89,8 @@ class Decoding:
     """The best threshold where half the questions are near misses, as in SQuAD 2.0."""
     length_doubt: float = 0.0
     """To be answered, a text of n windows needs this times ln(n) more evidence than one of one."""
+    crossing_doubt: float = 0.0
+    """Taken from the log-probability of a span that leaves its sentence, line or cell."""
     score_slope: float = 1.0
     score_bias: float = 0.0
 

@@ -92,7 +92,8 @@ def read_folder(folder: Path, config: ModelConfig | None = None) -> Stored:
             stored |= safetensors.numpy.load(content)
     if backend is None:
         raise ModelError(f"{folder / CONFIG_FILE} is damaged: it names no tokenizer.")
-    tokenizer = Tokenizer(backend, config.architecture.characters, config.architecture.marks)
+    built = config.architecture
+    tokenizer = Tokenizer(backend, built.characters, built.marks, built.as_prose)
     scouts = {n.removeprefix(SCOUT): stored.pop(n) for n in list(stored) if n.startswith(SCOUT)}
     return Stored(folder, config, tokenizer, Packed(stored), Packed(scouts))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -9,6 +10,7 @@ import regex
 import tokenizers
 from numpy.typing import NDArray
 
+from coattend.model.text.columns import column_names
 from coattend.model.text.marks import find_marks
 from coattend.model.text.sentences import sentence_ends
 from coattend.model.text.units import Kind, find_units
@@ -20,6 +22,9 @@ Floats = NDArray[np.float32]
 # The tokenizer needs hundreds of bytes for each character, so long texts go to it in pieces.
 _PIECE = regex.compile(r"(?s).{1,16384}(?:.{0,4096}?(?=\s)|.{0,4096})")
 _PIECES_AT_ONCE = 16
+_CAPITALS = regex.compile(r"\b[A-Z]{4,}+\b")
+NAME_TOKENS = 8
+"""The most that a column's name takes before a cell, its colon included."""
 LONE_SPACE = "\u2581"
 """SentencePiece's token for a space alone. Its offsets claim the letter that follows."""
 
@@ -65,14 +70,18 @@ class Text:
 
 class Tokenizer:
     def __init__(
-        self, backend: tokenizers.Tokenizer, characters: int = 0, marks: Sequence[int] = ()
+        self,
+        backend: tokenizers.Tokenizer,
+        characters: int = 0,
+        marks: Sequence[int] = (),
+        as_prose: bool = False,
     ) -> None:
-        """`marks` are the ids for a cell's end, a line's, a paragraph's, and an excerpt's gap."""
+        """The settings are those of an `Architecture`."""
         backend.no_padding()
         backend.no_truncation()
         backend.encode_special_tokens = True  # "[SEP]" in a user's text is only text
         self.backend = backend
-        self.characters = characters
+        self.characters, self.as_prose = characters, as_prose
         self._space = backend.token_to_id(LONE_SPACE) or -1
         self.marks = np.array(marks, np.int32)
 
@@ -92,7 +101,7 @@ class Tokenizer:
         found: list[list[Ints]] = [[np.empty((0, 3), np.int32)] for _ in texts]
         while group := list(islice(pieces, _PIECES_AT_ONCE)):
             encodings = self.backend.encode_batch(
-                [piece[0] for _, piece in group], add_special_tokens=False
+                [self._recased(piece[0]) for _, piece in group], add_special_tokens=False
             )
             for (row, piece), encoding in zip(group, encodings, strict=True):
                 tokens = np.empty((len(encoding), 3), np.int32)  # id, start, end
@@ -108,19 +117,34 @@ class Tokenizer:
         return self.question(text).ids if self.characters else self.vocabulary_ids(text)
 
     def vocabulary_ids(self, text: str) -> Ints:
-        return np.array(self.backend.encode(text, add_special_tokens=False).ids, np.int32)
+        encoding = self.backend.encode(self._recased(text), add_special_tokens=False)
+        return np.array(encoding.ids, np.int32)
+
+    def _recased(self, text: str) -> str:
+        """A word in capitals falls into meaningless pieces. Every character keeps its place."""
+        return _CAPITALS.sub(lambda word: word[0].capitalize(), text) if self.as_prose else text
+
+    def _added(self, text: str) -> Ints:
+        """[tokens, 3]: the id, offset and kind of each token that stands for no characters."""
+        offsets, kinds = find_marks(text).T
+        marks = np.column_stack([self.marks[kinds - Kind.CELL], offsets, kinds])
+        return np.concatenate([marks, self.names(text)], dtype=np.int32)
+
+    def names(self, text: str) -> Ints:
+        """Those of the added tokens that name the columns of cells."""
+        spelt = cache(lambda name: self.vocabulary_ids(f"{name}:")[-NAME_TOKENS:].tolist())
+        named = column_names(text) if self.as_prose else ()
+        rows = ((each, offset, Kind.SPACE) for offset, name in named for each in spelt(name))
+        return np.fromiter(rows, (np.int32, 3))
 
     def _snap(self, text: str, tokens: Ints, marked: bool) -> Text:
         """Widens each token to the units it touches, whatever the tokenizer's idea of a word."""
         invisible = np.full(len(tokens), Kind.SPACE, np.int8)
         if marked and len(tokens):
-            offsets, marks = find_marks(text).T
-            places = tokens[:, 2].searchsorted(offsets, "right")
-            rows = np.column_stack([self.marks[marks - Kind.CELL], offsets, offsets])
-            tokens, invisible = (
-                np.insert(tokens, places, rows, 0),
-                np.insert(invisible, places, marks),
-            )
+            added = self._added(text)
+            places = tokens[:, 2].searchsorted(added[:, 1], "right")
+            tokens = np.insert(tokens, places, added[:, [0, 1, 1]], 0)
+            invisible = np.insert(invisible, places, added[:, 2])
         after_all = np.array([[len(text), len(text), Kind.SPACE]], np.int32)
         unit_starts, unit_ends, unit_kinds = np.concatenate([find_units(text), after_all]).T
         first = unit_ends[:-1].searchsorted(tokens[:, 1], "right")

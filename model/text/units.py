@@ -16,7 +16,7 @@ class Kind(IntEnum):
 
     WORD = 1
     VALUE = 2
-    """A word with punctuation in it: a number, time, version, date, e-mail address or URL."""
+    """A word with punctuation in it: a number, time, version, date, code, e-mail address or URL."""
     STOP = 3
     """Punctuation that closes a clause, which belongs to no answer's edge."""
     SYMBOL = 4
@@ -31,6 +31,7 @@ _LETTER = r"[[\p{L}\p{N}\p{M}]--\p{Han}]"
 _IN_URL = rf"(?:{_LETTER}|[!\#-'*-/:;=?@_~]|\([^\s()]{{0,64}}\))"
 _URL = rf"(?i:[a-z][a-z0-9+]{{1,15}}://|www\.){_IN_URL}+(?<![.,;:!?'*])"
 _EMAIL = rf"{_LETTER}(?:{_LETTER}|[._+'%-]){{0,63}}+@[\w-]{{1,63}}+(?:\.[\w-]{{1,63}}+)+"
+_CODE = r"(?<![\w-])(?=[-A-Z\d]{0,40}\d{3})[A-Z][A-Z\d]*+(?:-[A-Z\d]++)++(?!\w|[.,:/]\d)"
 # A dash is a sign only where nothing that it could join stands right before it.
 _JOINABLE = r"[[\w\p{Pe}\p{Pd}%°.+/'\u2032\u2033]--\p{Han}]"
 _SIGN = rf"(?<!{_JOINABLE})[-+±\u2010-\u2013\u2212](?:\p{{Sc}}|[A-Z]{{1,2}}\$)?"
@@ -50,7 +51,7 @@ _JOINT = r"""
 _UNIT = regex.compile(
     rf"""(?V1x)
       (?P<word> {_LETTER}++ (?=[ ]\p{{L}}) )  # most units, so first
-    | (?P<value> {_URL} | {_EMAIL} )
+    | (?P<value> {_URL} | {_EMAIL} | {_CODE} )
     | (?P<value> (?: {_SIGN} \.? | {_POINT} ) (?=\d) {_LETTER}++ (?: (?:{_JOINT}) {_LETTER}++ )*+
                | {_LETTER}++ (?: (?:{_JOINT}) {_LETTER}++ )++ )
     | (?P<word> \p{{Han}}\p{{M}}* | {_LETTER}++ )

@@ -75,7 +75,7 @@ class Recipe:
 
 _MINILM = Recipe(
     Architecture("dcn-minilm", dropout=0.1, separate_layers=4, joint_layers=6, focused_layers=3),
-    Decoding(max_answer_len=100, no_answer_threshold=0.5),
+    Decoding(max_answer_len=100, no_answer_threshold=0.5, crossing_doubt=1.0),
     minutes=600.0,
     epochs=3.0,
     batch_size=64,
@@ -89,7 +89,9 @@ _MINILM = Recipe(
 )
 _ROBERTA = replace(
     _MINILM,
-    architecture=Architecture("dcn-roberta", separate_layers=1, joint_layers=11, feed_forward=3072),
+    architecture=Architecture(
+        "dcn-roberta", separate_layers=1, joint_layers=11, feed_forward=3072, as_prose=True
+    ),
     base=ROBERTA,
     frozen=True,
     batch_size=16,
@@ -103,8 +105,8 @@ _ROBERTA = replace(
 )
 _SCOUT = replace(
     _ROBERTA,
-    architecture=Architecture(
-        "scout", separate_layers=1, joint_layers=3, feed_forward=512, coattention=False
+    architecture=replace(
+        _ROBERTA.architecture, network="scout", joint_layers=3, feed_forward=512, coattention=False
     ),
     base="deepset/tinyroberta-squad2",
     words=ROBERTA,
@@ -137,7 +139,7 @@ FINE_TUNING: dict[str, Any] = {
     "validations": 0,
 }
 """What differs when a run starts from a trained model."""
-_UNFITTED = "window", "overlap", "max_answer_len"
+_UNFITTED = "window", "overlap", "max_answer_len", "crossing_doubt"
 
 
 def named_recipe(name: str, fine_tuning: bool = False) -> Recipe:

@@ -56,12 +56,15 @@ class CheckpointEngine(Engine):
     def score(self, windows: Sequence[Window]) -> list[WindowScores]:
         return [self._score(window) for window in windows]
 
+    def warm_up(self) -> None:
+        self.session.warm_up()
+
     @np.errstate(invalid="ignore")  # the reader reports what is not finite
     def _score(self, window: Window) -> WindowScores:
         pair = self.layout.pair(window.question.vocabulary_ids, window.text.vocabulary_ids)
         places = self.positions[: len(pair.ids)] + self.types[pair.types]
         embedded = self.words.floats(pair.ids) + places
-        logits = self.layout.pick(pair, self.session.run(None, {"embedded": embedded[None]})[0][0])
+        logits = self.layout.pick(pair, self.session.run({"embedded": embedded[None]})[0][0])
         totals = np.logaddexp.reduce(logits[1:])
         start, end = (logits[1:] - totals).T
         return WindowScores(start, end, float(totals.sum() - self.abstains * logits[0].sum()))

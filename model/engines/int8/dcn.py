@@ -1,17 +1,15 @@
 """The transformer DCN as two graphs. Tests hold them to the network."""
 
 import numpy as np
-from onnxruntime import InferenceSession
 
 from coattend.model.engines.int8.graph import Graph
+from coattend.model.engines.int8.session import Session
 from coattend.model.store import config
 from coattend.model.store.config import Architecture
 from coattend.model.store.folder import Tensors
 
 
-def separate_session(
-    architecture: Architecture, tensors: Tensors, threads: int
-) -> InferenceSession:
+def separate_session(architecture: Architecture, tensors: Tensors, threads: int) -> Session:
     """From the summed embeddings of a text or a question to its encoding."""
     graph = Graph(tensors, architecture.norm_epsilon)
     layers = (f"separate.{i}" for i in range(architecture.separate_layers))
@@ -19,7 +17,7 @@ def separate_session(
     return graph.open(["embedded"], {"encoded": states}, threads)
 
 
-def joint_session(architecture: Architecture, tensors: Tensors, threads: int) -> InferenceSession:
+def joint_session(architecture: Architecture, tensors: Tensors, threads: int) -> Session:
     """From both encodings to the attention, start and end logits [1, m, 2], and the null logit."""
     graph = Graph(tensors, architecture.norm_epsilon)
     text, outputs = "text", {}

@@ -40,6 +40,10 @@ class Int8Engine(Engine):
     def score(self, windows: Sequence[Window]) -> list[WindowScores]:
         return [self._score(window) for window in windows]
 
+    def warm_up(self) -> None:
+        self.separate.warm_up()
+        self.joint.warm_up()
+
     def _encode(self, ids: Ints, places: Floats) -> Floats:
         key = self.cache.key((self, places is self.text_places), ids.tobytes())
         encoded: Floats | None = self.cache.get(key)
@@ -47,7 +51,7 @@ class Int8Engine(Engine):
             ids = np.append(ids, self.architecture.sep_id)
             embedded = self.words.floats(ids) + places[: len(ids)]
             # A copy, because the result would pin a block of the session's memory arena.
-            encoded = self.separate.run(None, {"embedded": embedded[None]})[0].copy()
+            encoded = self.separate.run({"embedded": embedded[None]})[0].copy()
             self.cache.put(key, encoded)
         return encoded
 
@@ -58,7 +62,7 @@ class Int8Engine(Engine):
         in_question[0, :-1, 0] = (ids[:, None] == asked).any(1)
         text = self._encode(ids, self.text_places)
         inputs = {"question": question, "text": text, "in_question": in_question}
-        *attention, (spans,), null = self.joint.run(None, inputs)
+        *attention, (spans,), null = self.joint.run(inputs)
 
         totals = np.logaddexp.reduce(spans)
         start, end = (spans - totals).T

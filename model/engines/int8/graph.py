@@ -9,10 +9,9 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from onnx import NodeProto, TensorProto, helper, numpy_helper
-from onnxruntime import InferenceSession
 
+from coattend.model.engines.int8.session import Session
 from coattend.model.store.folder import Tensors
 from coattend.model.store.tensors import Array, Quantised, floats, quantise
 
@@ -131,7 +130,7 @@ class Graph:
             states = self.norm(self.op("Add", states, update), f"{name}.output_norm")
         return states
 
-    def open(self, inputs: list[str], outputs: dict[str, str], threads: int) -> InferenceSession:
+    def open(self, inputs: list[str], outputs: dict[str, str], threads: int) -> Session:
         """Inputs and outputs are float32, shaped [1, tokens, anything]."""
         renames = [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
         given, made = (
@@ -141,18 +140,7 @@ class Graph:
         graph = helper.make_graph(self.nodes + renames, "reader", given, made, self.constants)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.enable_mem_pattern = False  # it would keep a plan for every length it meets
-        # Each session has its own threads, which must not spin while another session works.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        matrices = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, self.matrices.values()))
-        if matrices:
-            options.add_external_initializers(list(self.matrices), matrices)
-        return InferenceSession(
-            model.SerializeToString(), options, providers=["CPUExecutionProvider"]
-        )
+        return Session(model.SerializeToString(), self.matrices, threads)
 
 
 @cache
@@ -161,5 +149,5 @@ def _saturates() -> bool:
     graph, weights = Graph({}), np.full((64, 16), 127, np.int8)
     product = graph.op("DynamicQuantizeMatMul", "ones", weights, np.ones(16, np.float32))
     session = graph.open(["ones"], {"sums": product}, 1)
-    (sums,) = session.run(None, {"ones": np.ones((1, 4, 64), np.float32)})
+    (sums,) = session.run({"ones": np.ones((1, 4, 64), np.float32)})
     return bool(sums.min() < 0.99 * 64 * 127)

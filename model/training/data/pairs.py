@@ -113,24 +113,26 @@ class Pairs:
             text = np.delete(ids, item.paragraph.sentence(*span), axis=0)
             text = text[self._crop(len(text), None, self.window)]
         else:
-            text = self._frame(item.question, self._lookalike(item), None)[0]
+            text = self._frame(item.question, self._lookalike(item.question, item.paragraph), None)[
+                0
+            ]
         if not len(text) or ids[span[0] : span[1] + 1].tobytes() in text.tobytes():
             return None
         return Pair(self._question(item), text, None)
 
-    def _lookalike(self, item: Item) -> Paragraph:
+    def _lookalike(self, question: str, paragraph: Paragraph) -> Paragraph:
         """A neighbour, or the likest of many texts: in a long one, that is the part to refuse."""
         if self.chance.random() < 0.5:
-            return self._neighbour(item.question, item.paragraph)
-        asked = set(self.tokenizer.vocabulary_ids(item.question).tolist())
+            return self._neighbour(question, paragraph)
+        asked = set(self.tokenizer.vocabulary_ids(question).tolist())
         likest = max(
             self.chance.choices(self.paragraphs, k=LOOKALIKES),
             key=lambda other: (
-                other is not item.paragraph,
+                other is not paragraph,
                 sum(self.rarity[token] for token in asked & other.tokens),
             ),
         )
-        return self._lacking(item.question, likest) or item.paragraph
+        return self._lacking(question, likest) or paragraph
 
     def _neighbour(self, question: str, paragraph: Paragraph) -> Paragraph:
         """From the same article half the time. In a long text, that is another part of it."""
@@ -153,16 +155,7 @@ class Pairs:
         chance, ids, size = self.chance, paragraph.text.ids, self.window
         kind, places = chance.random(), np.arange(len(ids), dtype=np.int32)
         if chance.random() < self.recipe.excerpt:
-            asked, length = self.tokenizer.vocabulary_ids(question), chance.randint(*EXCERPT_TOKENS)
-            marks, kept = self.tokenizer.marks, paragraph.excerpt(asked, span, length, chance)
-            ids, places = with_gaps(ids, kept, marks)
-            if (
-                kind < self.recipe.reframe
-                and (other := self._neighbour(question, paragraph)) is not paragraph
-            ):
-                kept = other.excerpt(asked, None, length // 3, chance)
-                sides = [ids[:0], with_gaps(other.text.ids, kept, marks)[0]]
-                ids, places = _between(ids, places, chance.sample(sides, 2), marks[3:])
+            ids, places = self._excerpt(question, paragraph, span, kind < self.recipe.reframe)
         elif kind < 0.15 * self.recipe.reframe:
             sentence = paragraph.sentence(*(span or [chance.randrange(len(ids))] * 2))
             ids, places = ids[sentence], places[sentence]
@@ -175,6 +168,21 @@ class Pairs:
             ids, places = self._ragged(paragraph, ids, places)
         crop = self._crop(len(ids), span and _found(span, places), size)
         return ids[crop], places[crop]
+
+    def _excerpt(
+        self, question: str, paragraph: Paragraph, span: TokenSpan | None, mixed: bool
+    ) -> tuple[Ints, Ints]:
+        """As a scout might pick it; if `mixed`, from a long text with lookalikes in other parts."""
+        chance, marks = self.chance, self.tokenizer.marks
+        asked, length = self.tokenizer.vocabulary_ids(question), chance.randint(*EXCERPT_TOKENS)
+        own = with_gaps(paragraph.text.ids, paragraph.excerpt(asked, span, length, chance), marks)
+        others = dict.fromkeys(self._lookalike(question, paragraph) for _ in range(3 * mixed))
+        sides = [
+            with_gaps(other.text.ids, other.excerpt(asked, None, length // 4, chance), marks)[0]
+            for other in others
+            if other is not paragraph
+        ]
+        return _between(*own, chance.sample([*sides, *[marks[:0]] * 3], len(sides) + 3), marks[3:])
 
     def _ragged(self, paragraph: Paragraph, ids: Ints, places: Ints) -> tuple[Ints, Ints]:
         """Prose as a typewriter or a scan leaves it: with breaks and wide gaps between words."""

@@ -48,14 +48,14 @@ def split_like_roberta(backend: tokenizers.Tokenizer) -> None:
     backend.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.ByteLevel(False), stops])
 
 
-def add_marks(base: Model) -> None:
+def add_marks(base: Model, as_prose: bool) -> None:
     """Has the base read the ends of cells and lines, as tokens that it already knows."""
     if not isinstance(network := base.network, DcnTransformer):
         raise InputError("The base has no transformer layers to start from.")
     ids = base.tokenizer.backend.get_vocab()
     marks = next(([ids[mark] for mark in each] for each in _MARKS if ids.keys() >= set(each)), [])
-    network.architecture = replace(network.architecture, marks=marks)
-    base.tokenizer = Tokenizer(base.tokenizer.backend, marks=marks)
+    network.architecture = replace(network.architecture, marks=marks, as_prose=as_prose)
+    base.tokenizer = Tokenizer(base.tokenizer.backend, marks=marks, as_prose=as_prose)
 
 
 def take_words(base: Model, other: Model) -> None:

@@ -28,6 +28,7 @@ TEXTS = {
     "digits": drawn("0123456789"),
     "punctuation": drawn("a(;|*-]!?"),
     "lines": drawn(["a\n", "b\n\n", "7\t\t\t", "\r\n"]),
+    "sheet": "Pier\tLeaves at\tFare\n" + drawn(["North\t09:10\t$4\n", "South\t11:40\t$16\n"]),
     "mixed": filler(15_000) + drawn(CHINESE, 5_000),
 }
 

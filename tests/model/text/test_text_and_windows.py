@@ -132,11 +132,19 @@ def test_span_search_equals_trying_every_span(minilm, seed):
     assert [(span.start, span.end) for span in islice(best_spans(windows), 50)] == expected
 
 
-def best_of(minilm, context, start, end):
+def best_of(minilm, context, start, end, crossing_doubt=0.0):
     text = minilm.tokenizer(context)
     scores = WindowScores(np.log(np.float32(start)), np.log(np.float32(end)), 0.0)
-    span = next(best_spans([WindowSpans(text, 0, scores, 0.0, 15)]))
+    span = next(best_spans([WindowSpans(text, 0, scores, 0.0, 15, crossing_doubt)]))
     return context[span.start : span.end], np.exp(span.log_probability)
+
+
+@pytest.mark.parametrize("between", ["\t", "\n", "\n\n"])
+def test_a_network_torn_between_two_cells_or_lines_does_not_give_both(minilm, between):
+    torn = f"red{between}blue", [0.55, 0.05, 0.4], [0.45, 0.05, 0.5]
+    assert best_of(minilm, *torn)[0] == torn[0]
+    assert best_of(minilm, *torn, 1.0) == ("red", pytest.approx(0.55 * 0.45))
+    assert best_of(minilm, torn[0], [0.9, 0.05, 0.05], [0.05, 0.05, 0.9], 1.0)[0] == torn[0]
 
 
 def test_an_end_before_the_start_gives_the_best_real_span(minilm):
