@@ -3,8 +3,9 @@
 import math
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 
 import numpy as np
 
@@ -27,6 +28,10 @@ def sigmoid(x: float) -> float:
 def log_odds(probability: float) -> float:
     probability = min(max(probability, 1e-300), 1 - 1e-7)
     return math.log(probability) - math.log1p(-probability)
+
+
+def _no_surer(earlier: Candidate, later: Candidate) -> Candidate:
+    return replace(later, score=min(earlier.score, later.score))
 
 
 class Reading:
@@ -132,17 +137,17 @@ class Reading:
             return []
         best = self._best[1]
         words = self.query.max_answer_len or best.predicted_length or self.decoding.max_answer_len
-        doubt = self.decoding.crossing_doubt
+        rules = words, self.decoding.crossing_doubt, self.decoding.score_reach
         return [
-            WindowSpans(w.text, w.passage, scores, scores.evidence - best.evidence, words, doubt)
+            WindowSpans(w.text, w.passage, scores, scores.evidence - best.evidence, *rules)
             for w, scores in self.scored
         ]
 
     def candidate(self, span: Span) -> Candidate:
         """The span's words, and its calibrated score."""
-        decoding, (log_probability, passage, start, end) = self.decoding, span
+        decoding, (_, passage, start, end, log_support) = self.decoding, span
         answerable = 1.0 if decoding.no_answer_threshold is None else sigmoid(self.evidence)
-        odds = log_odds(answerable * math.exp(log_probability))
+        odds = log_odds(answerable * math.exp(log_support))
         score = sigmoid(decoding.score_slope * odds + decoding.score_bias)
         text = self.query.passages[passage]
         before, after = sentence_around(text, start, end)
@@ -153,7 +158,7 @@ class Reading:
         if not self._windows:  # a retriever found nothing
             return Answer(no_answer_score=1.0, model=self.model)
         spans = islice(best_spans(self.window_spans()), self.query.top_k)
-        candidates = list(map(self.candidate, spans))
+        candidates = list(accumulate(map(self.candidate, spans), _no_surer))
         if not candidates:
             raise InputError("context has no word short enough to fit in a window.")
         explanation = None

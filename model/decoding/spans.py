@@ -1,6 +1,7 @@
 """Searches scored windows for the best spans that do not overlap."""
 
 import heapq
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ class Span(NamedTuple):
     passage: int
     start: int
     end: int
+    log_support: float
+    """What its score comes from: it may count the spans that say much the same."""
 
 
 class WindowSpans:
@@ -29,6 +32,7 @@ class WindowSpans:
         weight: float,
         max_words: int,
         crossing_doubt: float = 0.0,
+        reach: float = 0.0,
     ) -> None:
         """`weight` is the log-probability of the window, which every span in it shares."""
         self.text, self.passage, self.weight, self.max_words = text, passage, weight, max_words
@@ -48,7 +52,7 @@ class WindowSpans:
         self.words_through = text.opens_word.cumsum()
         self.words_before = self.words_through - text.opens_word
         # Torn between two answers, a network may give the start of one and the end of the other.
-        self.crossing_doubt = crossing_doubt
+        self.crossing_doubt, self.reach = crossing_doubt, reach
         self.parts = (text.opens_sentence | (text.kinds == Kind.CELL)).cumsum()
 
     def best(self, low: int, high: int) -> Span | None:
@@ -76,7 +80,15 @@ class WindowSpans:
         if score == -np.inf:
             return None
         offsets = int(self.text.starts[low + first]), int(self.text.ends[low + last])
-        return Span(self.weight + float(score), self.passage, *offsets)
+        support = self._support(low + first, low + last) if self.reach else float(score)
+        return Span(self.weight + float(score), self.passage, *offsets, self.weight + support)
+
+    def _support(self, first: int, last: int) -> float:
+        """Doubt about a word more or less is no doubt that the answer is here."""
+        reach = math.ceil(self.reach * (last - first + 1))
+        starts = self.start[max(first - reach, 0) : min(first + reach, last) + 1]
+        ends = self.end[max(last - reach, first) : last + reach + 1]
+        return float(np.logaddexp.reduce(starts) + np.logaddexp.reduce(ends))
 
 
 def best_spans(windows: Sequence[WindowSpans]) -> Iterator[Span]:

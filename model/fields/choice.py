@@ -85,7 +85,8 @@ def _cell(kind: FieldType, reading: Reading, values: Values, page_starts: Sequen
     elif likeliest := _likeliest(kind, windows, values):
         mention, probability = likeliest
         if probability >= RIVAL * math.exp(best.log_probability):
-            span = Span(math.log(min(probability, 1)), 0, mention.start, mention.end)
+            logged = math.log(min(probability, 1))
+            span = Span(logged, 0, mention.start, mention.end, logged)
             return _with_value(scored(span, review=held != [mention]), [mention])
     if held:  # in a long clause, or a range
         span = best._replace(start=held[0].start, end=held[-1].end)

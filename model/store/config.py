@@ -91,6 +91,8 @@ class Decoding:
     """To be answered, a text of n windows needs this times ln(n) more evidence than one of one."""
     crossing_doubt: float = 0.0
     """Taken from the log-probability of a span that leaves its sentence, line or cell."""
+    score_reach: float = 0.0
+    """A span's score counts those whose edges are within this share of its length from its own."""
     score_slope: float = 1.0
     score_bias: float = 0.0
 

@@ -75,7 +75,7 @@ class Recipe:
 
 _MINILM = Recipe(
     Architecture("dcn-minilm", dropout=0.1, separate_layers=4, joint_layers=6, focused_layers=3),
-    Decoding(max_answer_len=100, no_answer_threshold=0.5, crossing_doubt=1.0),
+    Decoding(max_answer_len=100, no_answer_threshold=0.5, crossing_doubt=1.0, score_reach=0.5),
     minutes=600.0,
     epochs=3.0,
     batch_size=64,
@@ -139,7 +139,7 @@ FINE_TUNING: dict[str, Any] = {
     "validations": 0,
 }
 """What differs when a run starts from a trained model."""
-_UNFITTED = "window", "overlap", "max_answer_len", "crossing_doubt"
+_UNFITTED = "window", "overlap", "max_answer_len", "crossing_doubt", "score_reach"
 
 
 def named_recipe(name: str, fine_tuning: bool = False) -> Recipe:

@@ -82,7 +82,7 @@ def train(
     step, kept = Step(model, recipe, device), recipe.decoding
     abstaining = 0.5 if model.network.abstains else None
     raw = Decoding(kept.window, kept.overlap, kept.max_answer_len, abstaining)
-    raw = replace(raw, crossing_doubt=kept.crossing_doubt)
+    raw = replace(raw, crossing_doubt=kept.crossing_doubt, score_reach=kept.score_reach)
     model.config = ModelConfig(model.config.architecture, raw, scout=model.config.scout)
     live = Reader("", Loaded(model.config, model.tokenizer, EagerEngine(model.network, Cache(0))))
     watched = sample(next(filter(None, held), []), CURVE_QUESTIONS)

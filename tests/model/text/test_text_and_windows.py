@@ -68,7 +68,7 @@ def test_every_span_is_whole_words_of_the_original(either, seed):
         spans = list(best_spans([window]))
         assert spans
         assert all(a.log_probability >= b.log_probability for a, b in pairwise(spans))
-        for _, _, start, end in spans:
+        for _, _, start, end, _ in spans:
             answer = context[start:end]
             assert answer and answer == answer.strip(), repr(context)
             assert not splits_a_word(context, start), repr(context)
@@ -145,6 +145,16 @@ def test_a_network_torn_between_two_cells_or_lines_does_not_give_both(minilm, be
     assert best_of(minilm, *torn)[0] == torn[0]
     assert best_of(minilm, *torn, 1.0) == ("red", pytest.approx(0.55 * 0.45))
     assert best_of(minilm, torn[0], [0.9, 0.05, 0.05], [0.05, 0.05, 0.9], 1.0)[0] == torn[0]
+
+
+def test_doubt_about_one_word_more_does_not_lower_the_support_but_a_rival_does(minilm):
+    text = minilm.tokenizer("red green blue pink grey")
+    start, end = np.float32([0.76, 0.02, 0.01, 0.01, 0.2]), np.float32([0.5, 0.28, 0.01, 0.01, 0.2])
+    scores = WindowScores(np.log(start), np.log(end), 0.0)
+    for reach, support in (0.0, 0.76 * 0.5), (0.5, 0.76 * 0.78):
+        span = next(best_spans([WindowSpans(text, 0, scores, 0.0, 15, reach=reach)]))
+        assert (span.start, span.end) == (0, 3)
+        assert np.exp(span.log_support) == pytest.approx(support)
 
 
 def test_an_end_before_the_start_gives_the_best_real_span(minilm):
