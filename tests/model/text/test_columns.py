@@ -29,6 +29,7 @@ def tokenizers(reader):
         FERRIES.replace("\n", "\r\n"),
         FERRIES.replace("\t", "    "),
         "| Pier | Leaves | Fare |\n|---|--:|---|\n| North | 09:10 | $4 |\n| South | 11:40 | $6 |",
+        FERRIES.replace("\nSouth", "\n\nSouth"),
         f"Summer sailings\n{FERRIES}\n\nBicycles\tfree\tall day",
     ],
 )
