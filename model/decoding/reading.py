@@ -112,9 +112,14 @@ class Reading:
         scored = ((window, window.scores) for window in self._windows if window.scores)
         return max(scored, key=lambda pair: pair[1].evidence)
 
-    @property
+    @cached_property
     def evidence(self) -> float:
-        return self._best[1].evidence if self._windows else -math.inf
+        """Where the text lacks the answer, a network is more often torn between several."""
+        if not self._windows:
+            return -math.inf
+        weight = self.decoding.rival_doubt
+        best = next(best_spans(self._window_spans(None)), None) if weight else None
+        return self._best[1].evidence + (weight * best.log_support if best else 0)
 
     @property
     def log_length(self) -> float:
@@ -133,10 +138,13 @@ class Reading:
         return own is not None and (self.no_answer_score or 0) > (own if asked is None else asked)
 
     def window_spans(self) -> list[WindowSpans]:
+        return self._window_spans(self.query.max_answer_len)
+
+    def _window_spans(self, max_words: int | None) -> list[WindowSpans]:
         if not self._windows:
             return []
         best = self._best[1]
-        words = self.query.max_answer_len or best.predicted_length or self.decoding.max_answer_len
+        words = max_words or best.predicted_length or self.decoding.max_answer_len
         rules = words, self.decoding.crossing_doubt, self.decoding.score_reach
         return [
             WindowSpans(w.text, w.passage, scores, scores.evidence - best.evidence, *rules)

@@ -14,13 +14,13 @@ UNSCOUTED = 160
 """A text of no more tokens than this is read whole: a scout would cost more than it saves."""
 LEAST, MOST = 56, 240
 """The tokens in the excerpt of one window, where the scout is sure and where it is lost."""
-GROWTH = 80
+GROWTH = 160
 """How many more it may have each time that the text doubles."""
-ENOUGH = 0.05
+ENOUGH = 0.06
 """The interest that earns a segment its place."""
-HEAT = 1.5
+HEAT = 2.5
 """Softens the scout's choice among windows, as it is less often right than it thinks."""
-NEIGHBOURS = 0.1
+NEIGHBOURS = 0.08
 """The share of a segment's interest that goes to those beside it."""
 
 

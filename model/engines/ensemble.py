@@ -26,6 +26,8 @@ def ensemble(members: Sequence[Loaded]) -> Loaded:
         no_answer_threshold=fmean(thresholds) if thresholds else None,
         length_doubt=max(d.length_doubt for d in decodings),
         crossing_doubt=max(d.crossing_doubt for d in decodings),
+        score_reach=max(d.score_reach for d in decodings),
+        rival_doubt=fmean(d.rival_doubt for d in decodings),
     )
     parameters = sum(member.config.parameters for member in members)
     config = ModelConfig(Architecture("ensemble"), decoding, parameters)

@@ -93,6 +93,8 @@ class Decoding:
     """Taken from the log-probability of a span that leaves its sentence, line or cell."""
     score_reach: float = 0.0
     """A span's score counts those whose edges are within this share of its length from its own."""
+    rival_doubt: float = 0.0
+    """The evidence counts the log-probability of the best span this many times."""
     score_slope: float = 1.0
     score_bias: float = 0.0
 

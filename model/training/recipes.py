@@ -75,7 +75,13 @@ class Recipe:
 
 _MINILM = Recipe(
     Architecture("dcn-minilm", dropout=0.1, separate_layers=4, joint_layers=6, focused_layers=3),
-    Decoding(max_answer_len=100, no_answer_threshold=0.5, crossing_doubt=1.0, score_reach=0.5),
+    Decoding(
+        max_answer_len=100,
+        no_answer_threshold=0.5,
+        crossing_doubt=1.0,
+        score_reach=0.5,
+        rival_doubt=0.6,
+    ),
     minutes=600.0,
     epochs=3.0,
     batch_size=64,
@@ -139,7 +145,7 @@ FINE_TUNING: dict[str, Any] = {
     "validations": 0,
 }
 """What differs when a run starts from a trained model."""
-_UNFITTED = "window", "overlap", "max_answer_len", "crossing_doubt", "score_reach"
+UNFITTED = "window", "overlap", "max_answer_len", "crossing_doubt", "score_reach", "rival_doubt"
 
 
 def named_recipe(name: str, fine_tuning: bool = False) -> Recipe:
@@ -155,7 +161,7 @@ def override(recipe: Recipe, assignments: Sequence[str]) -> Recipe:
     """Applies `name=value` to the recipe, its architecture or its decoding."""
     settings = asdict(recipe)
     owners = dict.fromkeys(settings["architecture"], settings["architecture"])
-    owners |= dict.fromkeys(_UNFITTED, settings["decoding"]) | dict.fromkeys(settings, settings)
+    owners |= dict.fromkeys(UNFITTED, settings["decoding"]) | dict.fromkeys(settings, settings)
     for name, _, text in (assignment.partition("=") for assignment in assignments):
         if name not in owners:
             raise InputError(f"There is no setting {name}; docs/training.md lists them.")

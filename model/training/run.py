@@ -36,7 +36,7 @@ from coattend.model.training.fit.checkpoint import CHECKPOINT_FILE, Checkpoint
 from coattend.model.training.fit.curves import draw_curves
 from coattend.model.training.fit.loop import fit
 from coattend.model.training.fit.step import Step
-from coattend.model.training.recipes import Recipe, named_recipe, override
+from coattend.model.training.recipes import UNFITTED, Recipe, named_recipe, override
 from coattend.model.training.rounding import rounders
 from coattend.model.training.start.sources import Sources, check_sources, starting_point
 
@@ -81,8 +81,7 @@ def train(
     )
     step, kept = Step(model, recipe, device), recipe.decoding
     abstaining = 0.5 if model.network.abstains else None
-    raw = Decoding(kept.window, kept.overlap, kept.max_answer_len, abstaining)
-    raw = replace(raw, crossing_doubt=kept.crossing_doubt, score_reach=kept.score_reach)
+    raw = Decoding(**{n: getattr(kept, n) for n in UNFITTED}, no_answer_threshold=abstaining)
     model.config = ModelConfig(model.config.architecture, raw, scout=model.config.scout)
     live = Reader("", Loaded(model.config, model.tokenizer, EagerEngine(model.network, Cache(0))))
     watched = sample(next(filter(None, held), []), CURVE_QUESTIONS)

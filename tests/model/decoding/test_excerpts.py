@@ -1,6 +1,7 @@
 """The scout's excerpt: what it holds, and that no promise of the API depends on it."""
 
 import random
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -82,3 +83,14 @@ def test_the_reader_reads_a_small_part_unless_exact(reader):
     assert quick.answer().answer == exact.answer().answer == "31 kg"
     assert sum(len(window.text) for window, _ in exact.scored) == exact.tokens
     assert sum(len(window.text) for window, _ in quick.scored) < exact.tokens / 2
+
+
+def test_rivals_for_the_answer_add_to_the_doubt_whatever_the_longest_answer(reader):
+    def evidence(rival_doubt, **options):
+        reading = reader.start(Query("Which pier?", "North pier. South pier.", **options))
+        reading.decoding = replace(reading.decoding, rival_doubt=rival_doubt)
+        reader.finish([reading])
+        return reading.evidence
+
+    assert evidence(1.0) < evidence(0.5) < evidence(0.0)
+    assert evidence(1.0, max_answer_len=1) == evidence(1.0)
