@@ -238,7 +238,7 @@ def corrections(
                 cell.value = wanted
         book.save(results)
         options = ["--init", model, "--train", results, "--out", mine, *train_options.split()]
-        training = coattend("train", model, *options)
+        training = coattend("train", Reader.load(model).config.architecture.network, *options)
         after = docket_errors(folder, mine, right)
         print(f"After: {after.total()} errors, {dict(after)}")
         print(f"{1 - after.total() / before.total():.0%} fewer errors")

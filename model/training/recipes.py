@@ -57,6 +57,7 @@ class Recipe:
     reframe: Share = 0.0
     excerpt: Share = 0.0
     noise: Share = 0.0
+    replay: Annotated[float, Field(ge=0, le=0.9)] = 0.0
     teacher_weight: Share = 0.8
     temperature: PositiveFloat = 2.0
 
@@ -140,6 +141,7 @@ FINE_TUNING: dict[str, Any] = {
     "frozen": True,
     "reframe": 0.1,
     "negatives": 0.25,
+    "replay": 0.5,
     "held_out": 0.2,
     "held_out_questions": 500,
     "validations": 0,

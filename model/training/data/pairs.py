@@ -67,9 +67,16 @@ class Pairs:
         )
         self.shares = recipe.shares(list(map(len, self.files)))
         self.answered = {(i.question, i.paragraph) for file in self.files for i in file if i.span}
+        self.replayed: Pairs | None = None
 
     def __len__(self) -> int:
         return sum(map(len, self.files))
+
+    @property
+    def wanted(self) -> int:
+        """How many pairs the recipe's epochs come to, with those that are replayed."""
+        share = 1 - self.recipe.replay if self.replayed else 1
+        return math.ceil(self.recipe.epochs * len(self) / share)
 
     @cached_property
     def rarity(self) -> dict[int, float]:
@@ -86,7 +93,10 @@ class Pairs:
             return islice(endless, int(done * weight / sum(self.shares) / workers), None)
 
         cycles = list(map(cycle, self.files, self.shares))
+        replayed = self.replayed.draw(done, worker, workers) if self.replayed else None
         while True:
+            while replayed and chance.random() < self.recipe.replay:
+                yield next(replayed)
             item = next(chance.choices(cycles, self.shares)[0])
             if item.span and chance.random() < self.recipe.negatives:
                 if negative := self._negative(item, item.span):

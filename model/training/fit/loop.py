@@ -43,7 +43,7 @@ def fit(
 
     def spent() -> float:
         history.seconds = time.monotonic() - started
-        by_epochs = history.examples / max(recipe.epochs * len(pairs), 1)
+        by_epochs = history.examples / max(pairs.wanted, 1)
         return max(history.seconds / (recipe.minutes * 60), by_epochs)
 
     columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), "{task.description}"

@@ -16,6 +16,7 @@ from coattend.model.store.models import Model
 from coattend.model.text.tokens import Tokenizer
 from coattend.model.training.data.batches import bucketed
 from coattend.model.training.data.pairs import Pairs
+from coattend.model.training.data.replay import replayed
 from coattend.model.training.data.split import Files
 from coattend.model.training.distil.lessons import Lessons
 from coattend.model.training.fit.step import fast_at_bf16
@@ -64,6 +65,8 @@ def starting_point(
     else:
         model = _from_vectors(recipe, sources.vectors)
     pairs = Pairs(training, model.tokenizer, recipe, model.network.abstains, lessons)
+    if recipe.replay and model.network.abstains:
+        pairs.replayed = replayed(pairs)
     if isinstance(model.network, DcnTransformer) and not sources.init:
         drawn = islice(bucketed(pairs.draw(), 8, pairs.window, False), PRUNING_BATCHES)
         with torch.autocast(device, torch.bfloat16, fast_at_bf16(recipe, device)):
