@@ -14,6 +14,7 @@ from coattend.model.store.config import Decoding
 from coattend.model.training.calibration import calibrate
 from coattend.model.training.data.batches import bucketed
 from coattend.model.training.data.pairs import Pairs
+from coattend.model.training.data.replay import replayed
 from coattend.model.training.data.split import hold_out
 from coattend.model.training.fit.loop import schedule
 from coattend.model.training.recipes import named_recipe, override
@@ -63,6 +64,20 @@ def test_a_text_that_answers_the_same_question_is_no_example_of_lacking_it(minil
     assert {(bool(p.span), decode(p.text).count("total")) for p in drawn} == {(True, 1), (False, 0)}
 
 
+def test_replay_comes_on_top_and_never_meets_the_users_questions(minilm):
+    texts = [f"Zorbex docket {4400 + i}. Thank you." for i in range(20)]
+    examples = [Example(t, "zorbex?", t, (t[14:18],), (14, 18)) for t in texts]
+    pairs = pairs_of([examples], minilm, "replay=0.5", "epochs=4", "reframe=0.5", "negatives=0.2")
+    assert pairs.wanted == 80
+    pairs.replayed = replayed(pairs)
+    assert pairs.wanted == 160
+    decode, drawn = minilm.tokenizer.backend.decode, list(islice(pairs.draw(), 400))
+    others = [pair for pair in drawn if not re.search("zorbex|thank you", decode(pair.text))]
+    assert 160 < len(others) < 260
+    assert {bool(pair.span) for pair in others} == {True, False}
+    assert not any("zorbex" in decode(pair.question) for pair in others)
+
+
 @pytest.mark.parametrize("excerpt", [0, 1])
 def test_augmented_pairs_still_point_at_their_answers(minilm, excerpt):
     filler = "Rain fell on the harbour all day. "
@@ -106,8 +121,8 @@ def test_an_excerpt_keeps_the_answer_and_its_rival_and_drops_much_else(minilm):
 
 def test_a_questions_own_text_is_seldom_drawn_as_the_one_to_refuse(minilm, examples):
     pairs = pairs_of([examples[:8]], minilm)
-    item = pairs.files[0][0]._replace(question=examples[0].context)
-    assert sum(pairs._lookalike(item) is item.paragraph for _ in range(200)) < 40
+    own = pairs.files[0][0].paragraph
+    assert sum(pairs._lookalike(own.context, own) is own for _ in range(200)) < 40
 
 
 def test_a_resumed_run_goes_on_with_the_questions_it_has_not_seen(minilm, examples):
