@@ -19,7 +19,7 @@ def files(root):
 
 def test_the_wheel_serves_weights_and_page_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
-    for folder in (*FOLDERS, "package"):
+    for folder in (*FOLDERS, "corpus", "package"):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("*.pyc"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
@@ -31,6 +31,7 @@ def test_the_wheel_serves_weights_and_page_outside_the_checkout(tmp_path):
     subprocess.run([*pip, "install", *offline, "--target", site, wheel], check=True)
     assert files(site / "coattend") == files(source)
     assert (site / "coattend" / "py.typed").exists()
+    assert (site / "coattend" / "corpus" / "written-train.json.gz").exists()
 
     env = {"PYTHONPATH": str(site)}
     where = [

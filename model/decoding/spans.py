@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coattend.model.text.tokens import Text
+from coattend.model.text.tokens import Floats, Text
 from coattend.model.text.units import Kind
 from coattend.model.text.windows import WindowScores
 
@@ -80,14 +80,14 @@ class WindowSpans:
         if score == -np.inf:
             return None
         offsets = int(self.text.starts[low + first]), int(self.text.ends[low + last])
-        support = self._support(low + first, low + last) if self.reach else float(score)
+        support = self._support(start, end, first, last) if self.reach else float(score)
         return Span(self.weight + float(score), self.passage, *offsets, self.weight + support)
 
-    def _support(self, first: int, last: int) -> float:
+    def _support(self, start: Floats, end: Floats, first: int, last: int) -> float:
         """Doubt about a word more or less is no doubt that the answer is here."""
         reach = math.ceil(self.reach * (last - first + 1))
-        starts = self.start[max(first - reach, 0) : min(first + reach, last) + 1]
-        ends = self.end[max(last - reach, first) : last + reach + 1]
+        starts = start[max(first - reach, 0) : min(first + reach, last) + 1]
+        ends = end[max(last - reach, first) : last + reach + 1]
         return float(np.logaddexp.reduce(starts) + np.logaddexp.reduce(ends))
 
 

@@ -18,7 +18,7 @@ class Kind(IntEnum):
     VALUE = 2
     """A word with punctuation in it: a number, time, version, date, code, e-mail address or URL."""
     STOP = 3
-    """Punctuation that closes a clause, which belongs to no answer's edge."""
+    """Punctuation that closes a clause, or an emoji stuck to a word: no answer's edge."""
     SYMBOL = 4
     SPACE = 5
     """A token that covers nothing visible. So do the marks, which follow."""
@@ -48,6 +48,8 @@ _JOINT = r"""
     | (?<=\d[eE]) [-+] (?=\d)                                      # 1e-5
     | (?<=\d-(?:alpha|beta|rc|dev|pre)) \. (?=\d)
 """
+_SYMBOL = r"""(?> \p{Regional_Indicator}{2} | [^\s\p{Cc}\p{Cf}] )
+    (?: [\p{Grapheme_Extend}\p{M}\p{Emoji_Modifier}] | \u200d\p{So} )*+"""
 _UNIT = regex.compile(
     rf"""(?V1x)
       (?P<word> {_LETTER}++ (?=[ ]\p{{L}}) )  # most units, so first
@@ -57,8 +59,8 @@ _UNIT = regex.compile(
     | (?P<word> \p{{Han}}\p{{M}}* | {_LETTER}++ )
     # The points of U.S. and of ./run are no stops.
     | (?P<stop> (?: [,;:] | (?<!\.\p{{L}}) \. (?![\p{{L}}\p{{N}}/]|\./) ) (?!\p{{M}}) )
-    | (?P<symbol> (?: \p{{Regional_Indicator}}{{2}} | [^\s\p{{Cc}}\p{{Cf}}] )
-        (?: [\p{{Grapheme_Extend}}\p{{M}}\p{{Emoji_Modifier}}] | \u200d\p{{So}} )*+ )
+    | (?P<stop> (?=\p{{Emoji_Presentation}}) (?: (?<=\p{{L}}) {_SYMBOL} | {_SYMBOL} (?=\p{{L}}) ) )
+    | (?P<symbol> {_SYMBOL} )
     """
 )
 

@@ -76,13 +76,7 @@ class Recipe:
 
 _MINILM = Recipe(
     Architecture("dcn-minilm", dropout=0.1, separate_layers=4, joint_layers=6, focused_layers=3),
-    Decoding(
-        max_answer_len=100,
-        no_answer_threshold=0.5,
-        crossing_doubt=1.0,
-        score_reach=0.5,
-        rival_doubt=0.6,
-    ),
+    Decoding(max_answer_len=100, no_answer_threshold=0.5),
     minutes=600.0,
     epochs=3.0,
     batch_size=64,
@@ -99,6 +93,7 @@ _ROBERTA = replace(
     architecture=Architecture(
         "dcn-roberta", separate_layers=1, joint_layers=11, feed_forward=3072, as_prose=True
     ),
+    decoding=replace(_MINILM.decoding, crossing_doubt=1.0, score_reach=0.5, rival_doubt=0.6),
     base=ROBERTA,
     frozen=True,
     batch_size=16,

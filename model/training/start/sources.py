@@ -92,9 +92,8 @@ def _add_scout(model: Model, scout: Model) -> None:
         each.network.state_dict().get(WORDS, torch.zeros(1, 1)) for each in (model, scout)
     )
     alike = ours.shape == theirs.shape and torch.cosine_similarity(ours.cpu(), theirs).mean() > 0.98
-    reader, its = model.config.architecture, scout.config.architecture
-    if not alike or (reader.marks, reader.as_prose) != (its.marks, its.as_prose):
-        raise InputError("--scout must have the reader's words, marks and as_prose.")
+    if not alike or model.config.architecture.marks != scout.config.architecture.marks:
+        raise InputError("--scout must have the reader's word table and marks: see its words.")
     model.scout, model.config = (
         scout.network,
         replace(model.config, scout=scout.config.architecture),

@@ -78,7 +78,7 @@ def test_every_span_is_whole_words_of_the_original(either, seed):
 
 
 def test_a_long_text_is_tokenised_as_its_parts_are(either):
-    part = f"Bees {messy(random.Random(0), 300)} end "
+    part = f"Bees\n\n{messy(random.Random(0), 300)}\n\nend "  # no table runs on into the next
     one, whole = either.tokenizer(part), either.tokenizer(part * 40)
     assert len(part * 40) > 3 * 16384
     np.testing.assert_array_equal(whole.ids, np.tile(one.ids, 40))

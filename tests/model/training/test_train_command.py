@@ -54,7 +54,7 @@ def test_a_model_is_replaced_only_when_asked(command, crates, tmp_path):
 
 def test_the_default_model_fine_tunes_with_its_scout(command, crates, tmp_path):
     arguments = ["--init", "dcn-roberta", "--train", crates, "--out", tmp_path, "--set", "epochs=3"]
-    command("train", "dcn-roberta", *arguments, "--set", "batch_size=4")
+    command("train", "dcn-roberta", *arguments, "--set", "batch_size=4", "--set", "replay=0")
     tuned = Reader.load(tmp_path, device="cpu")
     assert tuned.scout
     context = "Crate 77 of flour goes from Oslo to Riga by boat."
