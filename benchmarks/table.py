@@ -26,7 +26,8 @@ from coattend.model.evaluation.metrics import grade
 from coattend.model.evaluation.variations import sample
 from coattend.model.fields.field import FieldType
 from coattend.model.fields.values import Values
-from coattend.model.store.catalog import DEFAULT_MODEL
+from coattend.model.store.catalog import DEFAULT_MODEL, find_folder
+from coattend.model.store.config import ModelConfig
 
 app = typer.Typer(add_completion=False, no_args_is_help=True)
 ASKS_FOR: dict[FieldType, re.Pattern[str]] = {
@@ -238,7 +239,9 @@ def corrections(
                 cell.value = wanted
         book.save(results)
         options = ["--init", model, "--train", results, "--out", mine, *train_options.split()]
-        training = coattend("train", Reader.load(model).config.architecture.network, *options)
+        training = coattend(
+            "train", ModelConfig.read(find_folder(model)).architecture.network, *options
+        )
         after = docket_errors(folder, mine, right)
         print(f"After: {after.total()} errors, {dict(after)}")
         print(f"{1 - after.total() / before.total():.0%} fewer errors")

@@ -118,7 +118,7 @@ class Reading:
         if not self._windows:
             return -math.inf
         weight = self.decoding.rival_doubt
-        best = next(best_spans(self._window_spans(None)), None) if weight else None
+        best = next(best_spans(self._own_spans), None) if weight else None
         return self._best[1].evidence + (weight * best.log_support if best else 0)
 
     @property
@@ -138,7 +138,13 @@ class Reading:
         return own is not None and (self.no_answer_score or 0) > (own if asked is None else asked)
 
     def window_spans(self) -> list[WindowSpans]:
-        return self._window_spans(self.query.max_answer_len)
+        asked = self.query.max_answer_len
+        return self._window_spans(asked) if asked else self._own_spans
+
+    @cached_property
+    def _own_spans(self) -> list[WindowSpans]:
+        """At the model's longest answer, which the evidence goes by whatever the query's is."""
+        return self._window_spans(None)
 
     def _window_spans(self, max_words: int | None) -> list[WindowSpans]:
         if not self._windows:

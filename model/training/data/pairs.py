@@ -123,9 +123,8 @@ class Pairs:
             text = np.delete(ids, item.paragraph.sentence(*span), axis=0)
             text = text[self._crop(len(text), None, self.window)]
         else:
-            text = self._frame(item.question, self._lookalike(item.question, item.paragraph), None)[
-                0
-            ]
+            lookalike = self._lookalike(item.question, item.paragraph)
+            text = self._frame(item.question, lookalike, None)[0]
         if not len(text) or ids[span[0] : span[1] + 1].tobytes() in text.tobytes():
             return None
         return Pair(self._question(item), text, None)
