@@ -9,8 +9,9 @@ LINKS := build/links
 serve: $(VENV)/.serve-installed
 	$(BIN)/coattend serve $(ARGS)
 
+# Two processes share the cores, so no idle thread may spin.
 test: $(VENV)/.test-installed
-	$(BIN)/pytest $(ARGS)
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.test-installed
 	$(BIN)/ruff check .
