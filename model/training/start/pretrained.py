@@ -11,7 +11,7 @@ from tokenizers import Regex, normalizers, pre_tokenizers
 
 from coattend.model.errors import InputError, ModelError
 from coattend.model.networks.transformer.dcn import DcnTransformer
-from coattend.model.store.catalog import find_folder
+from coattend.model.store.catalog import ensemble_members, find_folder
 from coattend.model.store.config import Architecture, Decoding, ModelConfig
 from coattend.model.store.folder import WORDS
 from coattend.model.store.models import Model, load_model
@@ -78,6 +78,18 @@ def _fetch(base: str, name: str) -> Path:
 
 
 def load_base(base: str) -> Model:
+    """`a+b` is the mean of their weights, which joins stages that went on from one model."""
+    first, *others = (_load(str(member)) for member in ensemble_members(base))
+    for count, other in enumerate(others, 2):
+        if other.config.architecture != first.config.architecture:
+            raise InputError(f"The models in {base} differ in architecture, so have no mean.")
+        theirs = other.network.state_dict()
+        for name, mean in first.network.state_dict().items():
+            mean.lerp_(theirs[name], 1 / count)
+    return first
+
+
+def _load(base: str) -> Model:
     """A Coattend model as it is; a Hugging Face encoder as a reader of joint layers only."""
     if folder := find_folder(base):
         return load_model(folder)

@@ -65,6 +65,19 @@ def test_the_default_model_fine_tunes_with_its_scout(command, crates, tmp_path):
     assert not np.array_equal(ours, shipped)
 
 
+def test_a_base_of_several_models_is_their_mean(command, crates, tmp_path):
+    folders = [str(tmp_path / name) for name in "abc"]
+    for seed, folder in enumerate(folders):
+        settings = "--set", "epochs=0", "--set", f"seed={seed}"
+        command("train", "dcn-mlp", "--train", crates, "--out", folder, *QUICK, *settings)
+    each = [open_model(folder).network.state_dict() for folder in folders]
+    assert not all(torch.equal(value, each[1][name]) for name, value in each[0].items())
+    for name, mean in load_base("+".join(folders)).network.state_dict().items():
+        assert torch.allclose(mean, sum(state[name] for state in each) / 3, atol=1e-6)
+    with pytest.raises(InputError, match="differ in architecture"):
+        load_base(f"{folders[0]}+dcn-lstm")
+
+
 def test_a_save_that_is_cut_short_leaves_the_old_model_whole(
     command, crates, tmp_path, monkeypatch
 ):
