@@ -11,10 +11,11 @@ from coattend.model.training.data.split import Files, articles
 from coattend.model.training.distil.lessons import Lesson, Lessons, lesson_key
 
 REWORDED_WEIGHT = 0.3
-"""How much a question that has a paraphrase counts towards learning when to abstain.
+"""How much some questions count towards learning when to abstain, where a file has paraphrases.
 
-Where all unanswerable questions are machine-reworded, original wording alone would say
-"answerable". Their paraphrases teach the same without that cue.
+Its unanswerable questions are machine-reworded, which blurs the word that makes them so: at full
+weight they teach a reader to refuse prose. And original wording alone would say "answerable", so
+the originals count as little. Their paraphrases teach the same without that cue.
 """
 
 
@@ -24,6 +25,7 @@ class Item(NamedTuple):
     span: TokenSpan | None
     answerable_weight: float
     lesson: Lesson | None = None
+    area: str = ""
 
 
 def read_paragraphs(files: Files, tokenizer: Tokenizer) -> dict[str, Paragraph]:
@@ -49,7 +51,7 @@ def usable_items(
     reworded = {example.paraphrase_of for file in files for example in file}
     originals = {(e.id, e.context): e for file in files for e in file if e.id in reworded}
 
-    def item(example: Example) -> Item | None:
+    def item(example: Example, blurred: bool) -> Item | None:
         if (paragraph := paragraphs.get(example.context)) is None:
             return None
         span = example.span and paragraph.text.covering(*example.span)
@@ -57,13 +59,17 @@ def usable_items(
             return None
         original = originals.get((example.paraphrase_of or "", example.context), example)
         lesson = lessons.get(lesson_key(original)) if lessons and span else None
-        weight = REWORDED_WEIGHT if example.id in reworded else 1.0
-        return Item(example.question, paragraph, span, weight, lesson)
+        weight = REWORDED_WEIGHT if (example.id in reworded if span else blurred) else 1.0
+        return Item(example.question, paragraph, span, weight, lesson, example.area)
 
-    found = [list(filter(None, map(item, _with_matched_paraphrases(file)))) for file in files]
+    def items(file: list[Example]) -> list[Item]:
+        blurred = any(example.paraphrase_of for example in file)
+        return list(filter(None, (item(e, blurred) for e in _with_matched_paraphrases(file))))
+
+    found = list(map(items, files))
     if not any(found):
         raise InputError("No training question has an answer that this reader can learn.")
-    if lessons is not None and not any(each.lesson for items in found for each in items):
+    if lessons is not None and not any(each.lesson for file in found for each in file):
         raise InputError("None of the lessons is for a question that is trained on.")
     return found
 

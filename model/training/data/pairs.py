@@ -3,8 +3,8 @@
 import math
 import random
 from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Set
+from functools import cache, cached_property
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -21,7 +21,10 @@ from coattend.model.training.data.split import Files
 from coattend.model.training.distil.lessons import Lessons
 from coattend.model.training.recipes import Recipe
 
-LOOKALIKES = 40
+LOOKALIKES, RIVALS = 40, 300
+"""How many texts, and how many questions, are drawn to find the likest: a long text's worth."""
+STRANGERS = (2, 7)
+"""The least and the most other texts in a mixed excerpt."""
 EXCERPT_TOKENS = (48, 128)
 """An excerpt takes sentences until it is as long as a number drawn from this range."""
 
@@ -68,6 +71,7 @@ class Pairs:
         self.shares = recipe.shares(list(map(len, self.files)))
         self.answered = {(i.question, i.paragraph) for file in self.files for i in file if i.span}
         self.replayed: Pairs | None = None
+        self._asked = cache(lambda question: set(tokenizer.vocabulary_ids(question).tolist()))
 
     def __len__(self) -> int:
         return sum(map(len, self.files))
@@ -79,9 +83,8 @@ class Pairs:
         return math.ceil(self.recipe.epochs * len(self) / share)
 
     @cached_property
-    def rarity(self) -> dict[int, float]:
-        holding = Counter(token for paragraph in self.paragraphs for token in paragraph.tokens)
-        return {token: math.log(len(self.paragraphs) / n) for token, n in holding.items()}
+    def _texts_holding(self) -> Counter[int]:
+        return Counter(token for paragraph in self.paragraphs for token in paragraph.tokens)
 
     def draw(self, done: int = 0, worker: int = 0, workers: int = 1) -> Iterator[Pair]:
         """Without end, from about where `done` pairs left off. Workers share out each file."""
@@ -106,7 +109,7 @@ class Pairs:
 
     def _pair(self, item: Item) -> Pair:
         whole = item.paragraph.text
-        text, places = self._frame(item.question, item.paragraph, item.span)
+        text, places = self._frame(item)
         if item.span is None:
             return Pair(self._question(item), text, None, 0, item.answerable_weight)
         words = int(whole.opens_word[item.span[0] : item.span[1] + 1].sum())
@@ -123,23 +126,48 @@ class Pairs:
             text = np.delete(ids, item.paragraph.sentence(*span), axis=0)
             text = text[self._crop(len(text), None, self.window)]
         else:
-            lookalike = self._lookalike(item.question, item.paragraph)
-            text = self._frame(item.question, lookalike, None)[0]
+            text = self._frame(self._strangers(item, 1)[0])[0]
         if not len(text) or ids[span[0] : span[1] + 1].tobytes() in text.tobytes():
             return None
         return Pair(self._question(item), text, None)
+
+    def _strangers(self, item: Item, count: int) -> list[Item]:
+        """The question with other texts, and the places in them that would tempt a scout.
+
+        Half are rivals: the answers to like questions, which have the right type and wording.
+        """
+        files = self.chance.choices(self.files, self.shares, k=RIVALS)
+        rivals = [
+            other
+            for other in map(self.chance.choice, files)
+            if other.span
+            and other.paragraph.article is not item.paragraph.article
+            and not (item.area and other.area == item.area)  # it might answer the question
+            and self._lacking(item.question, other.paragraph)
+        ]
+        rivals.sort(key=lambda other: self._likeness(item.question, self._asked(other.question)))
+
+        def stranger() -> Item:
+            if rivals and self.chance.random() < 0.5:
+                rival = rivals.pop()
+                return item._replace(paragraph=rival.paragraph, span=rival.span)
+            lookalike = self._lookalike(item.question, item.paragraph)
+            return item._replace(paragraph=lookalike, span=None)
+
+        return [stranger() for _ in range(count)]
+
+    def _likeness(self, question: str, tokens: Set[int]) -> float:
+        """Each token that they share counts by how rare it is."""
+        holding = (self._texts_holding[token] or 1 for token in self._asked(question) & tokens)
+        return sum(math.log(len(self.paragraphs) / texts) for texts in holding)
 
     def _lookalike(self, question: str, paragraph: Paragraph) -> Paragraph:
         """A neighbour, or the likest of many texts: in a long one, that is the part to refuse."""
         if self.chance.random() < 0.5:
             return self._neighbour(question, paragraph)
-        asked = set(self.tokenizer.vocabulary_ids(question).tolist())
         likest = max(
             self.chance.choices(self.paragraphs, k=LOOKALIKES),
-            key=lambda other: (
-                other is not paragraph,
-                sum(self.rarity[token] for token in asked & other.tokens),
-            ),
+            key=lambda other: (other is not paragraph, self._likeness(question, other.tokens)),
         )
         return self._lacking(question, likest) or paragraph
 
@@ -154,17 +182,16 @@ class Pairs:
         """Every invoice has a total, so none is an example of a text that lacks one."""
         return None if (question, other) in self.answered else other
 
-    def _frame(
-        self, question: str, paragraph: Paragraph, span: TokenSpan | None
-    ) -> tuple[Ints, Ints]:
+    def _frame(self, item: Item) -> tuple[Ints, Ints]:
         """The paragraph as a reader may meet it: alone, among others, or just a few sentences.
 
         Returns the ids, and each one's place in the paragraph or -1.
         """
+        question, paragraph, span = item.question, item.paragraph, item.span
         chance, ids, size = self.chance, paragraph.text.ids, self.window
         kind, places = chance.random(), np.arange(len(ids), dtype=np.int32)
         if chance.random() < self.recipe.excerpt:
-            ids, places = self._excerpt(question, paragraph, span, kind < self.recipe.reframe)
+            ids, places = self._excerpt(item, kind < self.recipe.reframe)
         elif kind < 0.15 * self.recipe.reframe:
             sentence = paragraph.sentence(*(span or [chance.randrange(len(ids))] * 2))
             ids, places = ids[sentence], places[sentence]
@@ -178,20 +205,26 @@ class Pairs:
         crop = self._crop(len(ids), span and _found(span, places), size)
         return ids[crop], places[crop]
 
-    def _excerpt(
-        self, question: str, paragraph: Paragraph, span: TokenSpan | None, mixed: bool
-    ) -> tuple[Ints, Ints]:
+    def _excerpt(self, item: Item, mixed: bool) -> tuple[Ints, Ints]:
         """As a scout might pick it; if `mixed`, from a long text with lookalikes in other parts."""
         chance, marks = self.chance, self.tokenizer.marks
-        asked, length = self.tokenizer.vocabulary_ids(question), chance.randint(*EXCERPT_TOKENS)
-        own = with_gaps(paragraph.text.ids, paragraph.excerpt(asked, span, length, chance), marks)
-        others = dict.fromkeys(self._lookalike(question, paragraph) for _ in range(3 * mixed))
-        sides = [
-            with_gaps(other.text.ids, other.excerpt(asked, None, length // 4, chance), marks)[0]
-            for other in others
-            if other is not paragraph
-        ]
-        return _between(*own, chance.sample([*sides, *[marks[:0]] * 3], len(sides) + 3), marks[3:])
+        asked, length = (
+            self.tokenizer.vocabulary_ids(item.question),
+            chance.randint(*EXCERPT_TOKENS),
+        )
+
+        def picked(each: Item, size: int) -> tuple[Ints, Ints]:
+            places = each.paragraph.excerpt(asked, each.span, size, chance)
+            return with_gaps(each.paragraph.text.ids, places, marks)
+
+        if not mixed:
+            return picked(item, length)
+        others = {s.paragraph: s for s in self._strangers(item, chance.randint(*STRANGERS))}
+        others.pop(item.paragraph, None)
+        own = picked(item, chance.randint(length // 4, length))
+        sides = [picked(other, length // 4)[0] for other in others.values()]
+        blanks = [marks[:0]] * len(sides)
+        return _between(*own, chance.sample(sides + blanks, 2 * len(sides)), marks[3:])
 
     def _ragged(self, paragraph: Paragraph, ids: Ints, places: Ints) -> tuple[Ints, Ints]:
         """Prose as a typewriter or a scan leaves it: with breaks and wide gaps between words."""

@@ -125,6 +125,31 @@ def test_a_questions_own_text_is_seldom_drawn_as_the_one_to_refuse(minilm, examp
     assert sum(pairs._lookalike(own.context, own) is own for _ in range(200)) < 40
 
 
+def test_a_rival_is_the_answer_to_a_like_question_from_another_area(minilm):
+    def example(question, context, area):
+        return Example(
+            context, question, context, (context[-4:],), (len(context) - 4, len(context)), area=area
+        )
+
+    examples = [
+        example("What is the bicycle deposit?", "Pay 1000", "records"),
+        example("What was the bicycle deposit?", "Paid 2000", "records"),
+        example("Is there a bicycle deposit?", "Yes, 3000", "contracts"),
+        *(example(f"Who sang song {i}?", f"Song {i} by Anna", "messages") for i in range(20)),
+    ]
+    pairs = pairs_of([examples], minilm)
+    strangers = [pairs._strangers(pairs.files[0][0], 1)[0] for _ in range(60)]
+    assert {each.question for each in strangers} == {examples[0].question}
+    assert {each.paragraph.context for each in strangers if each.span} == {"Yes, 3000"}
+
+
+def test_only_reworded_unanswerable_questions_count_less(minilm, examples):
+    lacking = replace(examples[0], id="n", answers=(), span=None)
+    paraphrase = replace(examples[0], id="p", paraphrase_of="a")
+    reworded, natural = pairs_of([[lacking, paraphrase], [lacking]], minilm).files
+    assert [item.answerable_weight for item in reworded + natural] == [0.3, 1, 1]
+
+
 def test_a_resumed_run_goes_on_with_the_questions_it_has_not_seen(minilm, examples):
     pairs = pairs_of([examples], minilm)
     drawn = [*islice(pairs.draw(), 25), *islice(pairs.draw(25), 35)]
