@@ -14,9 +14,6 @@ from coattend.model.networks.transformer.focus import focus, pick
 from coattend.model.networks.transformer.layers import Embeddings, TransformerLayer
 from coattend.model.store.config import COATTENTION_SCALE, TEXT_POSITION, Architecture
 
-ROUGH_GRADIENT = 0.3
-"""The share of the rough guess's gradient that the layers get: their job is the final answer."""
-
 
 class DcnTransformer(Network):
     abstains = True
@@ -76,10 +73,7 @@ class DcnTransformer(Network):
         self, states: Tensor, mask: Tensor, text_mask: Tensor, first: int
     ) -> tuple[Logits, Tensor]:
         """The text begins at `first`. Its tokens outside the focus keep their rough scores."""
-        text = states[:, first:-1]
-        if self.training:
-            text = text.detach().lerp(text, ROUGH_GRADIENT)
-        rough = span_logits(self.rough_span(text), text_mask)
+        rough = span_logits(self.rough_span(states[:, first:-1]), text_mask)
         kept = focus(*rough, text_mask, self.architecture.focus)  # [B, k]
         question = torch.arange(first, device=kept.device).expand(len(kept), -1)
         places = torch.cat([question, first + kept], 1)

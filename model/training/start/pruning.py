@@ -66,8 +66,6 @@ def take_layers(base: DcnTransformer, recipe: Recipe, batches: Iterable[Batch]) 
     state = {k: v for k, v in base.state_dict().items() if not k.startswith(("separate", "joint"))}
     for name, index in zip(names, kept, strict=True):
         state |= {f"{name}.{key}": value for key, value in states[index].items()}
-    if architecture.focused_layers and not had.focused_layers:
-        state |= {f"rough_span.{key}": value for key, value in base.span.state_dict().items()}
     network = DcnTransformer(architecture)
     network.load_state_dict(state, strict=False)
     return network
