@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from coattend.model.text.columns import column_names
 from coattend.model.text.marks import find_marks
 from coattend.model.text.sentences import sentence_ends
-from coattend.model.text.units import Kind, find_units
+from coattend.model.text.units import Kind, find_units, without_stuck_emoji
 
 Ints = NDArray[np.int32]
 Bools = NDArray[np.bool_]
@@ -93,6 +93,7 @@ class Tokenizer:
         return self._snap(text, self._encode([text])[0], marked=False)
 
     def many(self, texts: Sequence[str]) -> list[Text]:
+        texts = list(map(without_stuck_emoji, texts)) if self.as_prose else texts
         pairs = zip(texts, self._encode(texts), strict=True)
         return [self._snap(*pair, marked=bool(len(self.marks))) for pair in pairs]
 

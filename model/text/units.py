@@ -50,6 +50,7 @@ _JOINT = r"""
 """
 _SYMBOL = r"""(?> \p{Regional_Indicator}{2} | [^\s\p{Cc}\p{Cf}] )
     (?: [\p{Grapheme_Extend}\p{M}\p{Emoji_Modifier}] | \u200d\p{So} )*+"""
+_STUCK_EMOJI = rf"(?=\p{{Emoji_Presentation}}) (?: (?<=\p{{L}}) {_SYMBOL} | {_SYMBOL} (?=\p{{L}}) )"
 _UNIT = regex.compile(
     rf"""(?V1x)
       (?P<word> {_LETTER}++ (?=[ ]\p{{L}}) )  # most units, so first
@@ -59,7 +60,7 @@ _UNIT = regex.compile(
     | (?P<word> \p{{Han}}\p{{M}}* | {_LETTER}++ )
     # The points of U.S. and of ./run are no stops.
     | (?P<stop> (?: [,;:] | (?<!\.\p{{L}}) \. (?![\p{{L}}\p{{N}}/]|\./) ) (?!\p{{M}}) )
-    | (?P<stop> (?=\p{{Emoji_Presentation}}) (?: (?<=\p{{L}}) {_SYMBOL} | {_SYMBOL} (?=\p{{L}}) ) )
+    | (?P<stop> {_STUCK_EMOJI} )
     | (?P<symbol> {_SYMBOL} )
     """
 )
@@ -69,6 +70,11 @@ def find_units(text: str) -> NDArray[np.int32]:
     """[units, 3]: the start, end and kind of each."""
     matches = ((*unit.span(), unit.lastindex) for unit in _UNIT.finditer(text))
     return np.fromiter(chain.from_iterable(matches), np.int32).reshape(-1, 3)
+
+
+def without_stuck_emoji(text: str) -> str:
+    """They break a word into bytes. Zero-width spaces keep every other character in its place."""
+    return regex.sub(f"(?V1x){_STUCK_EMOJI}", lambda emoji: "\u200b" * len(emoji[0]), text)
 
 
 def words(text: str) -> list[str]:
