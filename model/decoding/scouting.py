@@ -16,9 +16,9 @@ LEAST, MOST = 56, 240
 """The tokens in the excerpt of one window, where the scout is sure and where it is lost."""
 GROWTH = 160
 """How many more it may have each time that the text doubles."""
-ENOUGH = 0.06
+ENOUGH = 0.07
 """The interest that earns a segment its place."""
-HEAT = 2.5
+HEAT = 3.0
 """Softens the scout's choice among windows, as it is less often right than it thinks."""
 NEIGHBOURS = 0.08
 """The share of a segment's interest that goes to those beside it."""

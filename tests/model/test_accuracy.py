@@ -11,7 +11,7 @@ from coattend.model.evaluation.variations import sample
 DEV = Path(__file__).parents[2] / "corpus" / "written-dev.json.gz"
 
 
-@pytest.mark.parametrize(("model", "overall", "refused"), [("reader", 65, 75), ("minilm", 60, 55)])
+@pytest.mark.parametrize(("model", "overall", "refused"), [("reader", 70, 75), ("minilm", 60, 55)])
 def test_everyday_questions_are_answered_and_near_misses_refused(request, model, overall, refused):
     reader = request.getfixturevalue(model)
     outcomes = list(ask_all(reader, sample(read_dataset(DEV).examples, 250)))
