@@ -90,10 +90,11 @@ class Tokenizer:
 
     def question(self, text: str) -> Text:
         """How a question is laid out means nothing, so it gets no marks."""
+        text = self._cleared(text)
         return self._snap(text, self._encode([text])[0], marked=False)
 
     def many(self, texts: Sequence[str]) -> list[Text]:
-        texts = list(map(without_stuck_emoji, texts)) if self.as_prose else texts
+        texts = list(map(self._cleared, texts))
         pairs = zip(texts, self._encode(texts), strict=True)
         return [self._snap(*pair, marked=bool(len(self.marks))) for pair in pairs]
 
@@ -118,8 +119,11 @@ class Tokenizer:
         return self.question(text).ids if self.characters else self.vocabulary_ids(text)
 
     def vocabulary_ids(self, text: str) -> Ints:
-        encoding = self.backend.encode(self._recased(text), add_special_tokens=False)
+        encoding = self.backend.encode(self._recased(self._cleared(text)), add_special_tokens=False)
         return np.array(encoding.ids, np.int32)
+
+    def _cleared(self, text: str) -> str:
+        return without_stuck_emoji(text) if self.as_prose else text
 
     def _recased(self, text: str) -> str:
         """A word in capitals falls into meaningless pieces. Every character keeps its place."""
