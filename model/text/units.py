@@ -51,6 +51,7 @@ _JOINT = r"""
 _SYMBOL = r"""(?> \p{Regional_Indicator}{2} | [^\s\p{Cc}\p{Cf}] )
     (?: [\p{Grapheme_Extend}\p{M}\p{Emoji_Modifier}] | \u200d\p{So} )*+"""
 _STUCK_EMOJI = rf"(?=\p{{Emoji_Presentation}}) (?: (?<=\p{{L}}) {_SYMBOL} | {_SYMBOL} (?=\p{{L}}) )"
+_STUCK = regex.compile(f"(?V1x){_STUCK_EMOJI}")
 _UNIT = regex.compile(
     rf"""(?V1x)
       (?P<word> {_LETTER}++ (?=[ ]\p{{L}}) )  # most units, so first
@@ -74,7 +75,7 @@ def find_units(text: str) -> NDArray[np.int32]:
 
 def without_stuck_emoji(text: str) -> str:
     """They break a word into bytes. Zero-width spaces keep every other character in its place."""
-    return regex.sub(f"(?V1x){_STUCK_EMOJI}", lambda emoji: "\u200b" * len(emoji[0]), text)
+    return _STUCK.sub(lambda emoji: "\u200b" * len(emoji[0]), text)
 
 
 def words(text: str) -> list[str]:

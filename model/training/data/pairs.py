@@ -131,7 +131,7 @@ class Pairs:
             return None
         return Pair(self._question(item), text, None)
 
-    def _strangers(self, item: Item, count: int) -> list[Item]:
+    def _strangers(self, item: Item, wanted: int) -> list[Item]:
         """The question with other texts, and the places in them that would tempt a scout.
 
         Half are rivals: the answers to like questions, which have the right type and wording.
@@ -154,7 +154,7 @@ class Pairs:
             lookalike = self._lookalike(item.question, item.paragraph)
             return item._replace(paragraph=lookalike, span=None)
 
-        return [stranger() for _ in range(count)]
+        return [stranger() for _ in range(wanted)]
 
     def _likeness(self, question: str, tokens: Set[int]) -> float:
         """Each token that they share counts by how rare it is."""
@@ -208,10 +208,8 @@ class Pairs:
     def _excerpt(self, item: Item, mixed: bool) -> tuple[Ints, Ints]:
         """As a scout might pick it; if `mixed`, from a long text with lookalikes in other parts."""
         chance, marks = self.chance, self.tokenizer.marks
-        asked, length = (
-            self.tokenizer.vocabulary_ids(item.question),
-            chance.randint(*EXCERPT_TOKENS),
-        )
+        asked = self.tokenizer.vocabulary_ids(item.question)
+        length = chance.randint(*EXCERPT_TOKENS)
 
         def picked(each: Item, size: int) -> tuple[Ints, Ints]:
             places = each.paragraph.excerpt(asked, each.span, size, chance)
