@@ -88,7 +88,9 @@ class Reading:
     @property
     def done(self) -> bool:
         while self._unscored and self._unscored[0].scores:
-            self._unscored.popleft()
+            window = self._unscored.popleft()
+            if self._excerpt:
+                self._excerpt.weigh(window)
         if not self._unscored and self._marks is not None and not self._excerpt:
             self._excerpt = Excerpt(self._texts, self._windows, self._marks, self._shape)
             self._windows = list(self._excerpt.places)

@@ -38,7 +38,7 @@ class Excerpt:
         # The passages are laid end to end with a spare place between, so that each ends in a gap.
         self.texts, self.offsets = texts, np.cumsum([0, *(len(text) + 1 for text in texts)])
         outlines = {i: outline(texts[i]) for i in dict.fromkeys(w.passage for w in scouted)}
-        votes = _votes(scouted, self.offsets)
+        votes, self.standing = _votes(scouted, self.offsets)
         interest = np.concatenate(
             [_interest(each, votes[:, self.offsets[i] :]) for i, each in outlines.items()]
         )
@@ -54,6 +54,19 @@ class Excerpt:
         self.places = {
             Window(first.question, blank[part], -1): places[part] for part in cut(len(ids), *shape)
         }
+
+    def weigh(self, window: Window) -> None:
+        """Adds the scout's opinion to the reader's scores. Call it once for each window.
+
+        Among scraps of a long text, the reader cannot see that a lookalike is about another matter.
+        The scout saw what stands around it.
+        """
+        scores = window.scores
+        assert scores
+        edges = np.stack([scores.start, scores.end]) + self.standing[self.places[window]] / 2
+        kept = np.logaddexp.reduce(edges, 1, keepdims=True)
+        scores.start, scores.end = edges - kept
+        scores.evidence += float(kept.sum())
 
     def pieces(self, window: Window) -> list[Window]:
         """The unbroken stretches of a scored window, each a window of its own passage."""
@@ -72,19 +85,24 @@ class Excerpt:
         return found
 
 
-def _votes(scouted: Sequence[Window], offsets: np.ndarray) -> Floats:
-    """[3, places]: how likely the answer is to start on each token, to end on it, or to pass it."""
+def _votes(scouted: Sequence[Window], offsets: np.ndarray) -> tuple[Floats, Floats]:
+    """[3, places]: how likely the answer is to start on each token, to end on it, or to pass it.
+
+    And each token's standing: the log-odds of its best window against the best of all.
+    """
     votes = np.zeros((3, offsets[-1]), np.float32)
+    standing = np.full(offsets[-1], -np.inf, np.float32)
     best = max(window.scores.evidence for window in scouted if window.scores)
     for window in scouted:
         assert window.scores
         edges = np.exp(np.stack([window.scores.start, window.scores.end]))
         inside = edges[0].cumsum() - edges[1].cumsum()
-        weight = math.exp((window.scores.evidence - best) / HEAT)
+        odds = (window.scores.evidence - best) / HEAT
         first = offsets[window.passage] + window.first
-        own = votes[:, first : first + len(inside)]
-        np.maximum(own, weight * np.vstack([edges, inside]), out=own)
-    return votes
+        own = slice(first, first + len(inside))
+        votes[:, own] = np.maximum(votes[:, own], math.exp(odds) * np.vstack([edges, inside]))
+        standing[own] = np.maximum(standing[own], odds)
+    return votes, standing
 
 
 def _interest(outline: Outline, votes: Floats) -> Floats:

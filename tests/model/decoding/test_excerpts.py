@@ -9,7 +9,7 @@ import pytest
 
 from coattend.model import Query
 from coattend.model.decoding.excerpts import LONGEST_SEGMENT, choose, outline
-from coattend.model.decoding.scouting import longest_excerpt
+from coattend.model.decoding.scouting import HEAT, longest_excerpt
 from coattend.model.text.windows import WindowScores
 
 ROWS = [f"Crate {n}\t{n + 10} kg\t£{n * 7}.50" for n in range(1, 40)]
@@ -63,6 +63,23 @@ def test_whatever_the_scores_every_window_is_seen_and_no_span_crosses_a_gap(read
     for c in candidates:
         assert c.answer == passages[c.passage][c.start : c.end]
         assert any(c.passage == p and low <= c.start < c.end <= high for p, low, high in read)
+
+
+def test_where_the_reader_is_torn_the_scout_decides_and_its_doubt_lowers_the_evidence(reader):
+    def read(evidences):
+        reading = reader.start(Query(ASKED, ["Bees hum. " * 30] * 2))
+        reading.decoding = replace(reading.decoding, rival_doubt=0)
+        while windows := reading.take(9):
+            for window in windows:
+                edges = np.full((2, len(window.text)), -30, np.float32)
+                edges[:, [0, -2]] = np.log(0.5)
+                evidence = evidences[window.passage] if window.scouting else 2.0
+                window.scores = WindowScores(*edges, evidence)
+        return reading.answer().candidates[0].passage, reading.evidence
+
+    assert read([4.0, 4.0])[1] == pytest.approx(2.0, abs=1e-4)
+    lowered = pytest.approx(2 + 2 * np.log((1 + np.exp(-1.5 / HEAT / 2)) / 2), abs=1e-4)
+    assert (read([4.0, 2.5]), read([2.5, 4.0])) == ((0, lowered), (1, lowered))
 
 
 @pytest.mark.parametrize("place", [0, 117, 255])
