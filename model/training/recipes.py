@@ -45,6 +45,7 @@ class Recipe:
     anneal: bool = True
     weight_decay: NonNegativeFloat = 0.0
     gradient_norm: PositiveFloat = 10.0
+    earlier_weight: Share = 1.0
     sampled: bool = True
     seed: int = 0
     workers: NonNegativeInt = 4

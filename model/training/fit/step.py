@@ -66,8 +66,10 @@ class Step:
             sampled_backward(self.networks) if sampled else nullcontext(),
         ):
             logits, *scouted = (network(*batch.inputs) for network in self.networks)
-        labelled = label_loss(logits, batch)
-        taught = recipe.teacher_weight * lesson_correction(logits, batch, recipe.temperature)
+        labelled = label_loss(logits, batch, earlier=recipe.earlier_weight)
+        taught = recipe.teacher_weight * lesson_correction(
+            logits, batch, recipe.temperature, recipe.earlier_weight
+        )
         (labelled + taught + sum(label_loss(each, batch, False) for each in scouted)).backward()
         torch.nn.utils.clip_grad_norm_(self.weights, recipe.gradient_norm)
         self.optimiser.step()

@@ -23,9 +23,10 @@ from coattend.model.training.fit.step import fast_at_bf16
 from coattend.model.training.recipes import Recipe
 from coattend.model.training.start.pretrained import add_marks, load_base, take_words
 from coattend.model.training.start.pruning import take_layers
+from coattend.model.training.start.rough import fit_rough_head
 from coattend.model.training.start.vectors import base_vectors, read_glove
 
-PRUNING_BATCHES = 10
+PRUNING_BATCHES, FOCUSING_BATCHES = 10, 100
 ENCODER_INPUT = "encoder.weight_ih_l0"
 
 
@@ -68,11 +69,14 @@ def starting_point(
     if recipe.replay and model.network.abstains:
         pairs.replayed = replayed(pairs)
     if isinstance(model.network, DcnTransformer) and not sources.init:
-        drawn = islice(bucketed(pairs.draw(), 8, pairs.window, False), PRUNING_BATCHES)
+        drawn = (batch.to(device) for batch in bucketed(pairs.draw(), 8, pairs.window, False))
         with torch.autocast(device, torch.bfloat16, fast_at_bf16(recipe, device)):
-            network = model.network.to(device).train()
-            model.network = take_layers(network, recipe, (batch.to(device) for batch in drawn))
-        model.config = replace(model.config, architecture=model.network.architecture)
+            base = model.network.to(device).train()
+            network = take_layers(base, recipe, islice(drawn, PRUNING_BATCHES)).to(device)
+            if network.architecture.focused_layers and network.full_layers != base.full_layers:
+                fit_rough_head(network, islice(drawn, min(FOCUSING_BATCHES, len(pairs) // 8 + 1)))
+        model.network = network
+        model.config = replace(model.config, architecture=network.architecture)
     if sources.scout:
         _add_scout(model, open_model(sources.scout))
     return model, pairs

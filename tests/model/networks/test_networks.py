@@ -1,6 +1,7 @@
 """Each network learns, survives its folder, and ignores padding."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -13,13 +14,15 @@ from coattend.model.engines.int8.engine import Int8Engine
 from coattend.model.engines.int8.graph import Graph
 from coattend.model.evaluation.outcomes import ask_all, em_and_f1
 from coattend.model.networks import NETWORKS
-from coattend.model.networks.network import Tokens
+from coattend.model.networks.network import Logits, Tokens
 from coattend.model.networks.transformer.focus import focus
 from coattend.model.store.folder import WORDS, publish
 from coattend.model.store.models import load_model, write_model
 from coattend.model.store.tensors import quantise
 from coattend.model.text.windows import Window
 from coattend.model.training.data.batches import collate
+from coattend.model.training.data.pairs import Pair
+from coattend.model.training.fit.losses import label_loss
 from coattend.model.training.fit.step import Step
 from coattend.model.training.recipes import named_recipe, override
 from coattend.model.training.start.pruning import take_layers
@@ -127,6 +130,27 @@ def test_the_focus_goes_to_both_ends_of_a_guess_and_its_rival_and_never_to_paddi
     around = {place + step for place in (40, 90, 250) for step in range(-2, 3)}
     assert around <= set(kept[0].tolist())
     assert set(kept[1].tolist()) == set(range(30))
+
+
+def test_a_new_focus_starts_on_the_readers_own_answers(examples):
+    def starts(*settings):
+        recipe = override(named_recipe("dcn-minilm"), ["base=dcn-minilm", *PLAIN, *settings])
+        model, pairs = starting_point(recipe, Sources(), [examples[:24]], None, "cpu")
+        batch = collate(list(islice(pairs.draw(), 16)))
+        with torch.no_grad():
+            return model.network.eval()(*batch.inputs)
+
+    whole, narrow = starts("focused_layers=0"), starts("focused_layers=2", "focus=8")
+    rough, _ = narrow.earlier[0]
+    assert (rough.argmax(1) == whole.start.argmax(1)).sum() >= 14
+
+
+def test_earlier_guesses_count_by_their_weight():
+    sure, even = torch.tensor([[30.0, 0.0]]), torch.zeros(1, 2)
+    batch = collate([Pair(np.array([5]), np.array([6, 7]), (0, 0))])
+    logits = Logits(sure, sure, earlier=[(even, even)])
+    losses = [float(label_loss(logits, batch, earlier=weight)) for weight in (0, 0.25, 1)]
+    assert losses == pytest.approx([0, np.log(2) / 5, np.log(2) / 2])
 
 
 def graph_and_network(examples, extra):
