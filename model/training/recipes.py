@@ -99,6 +99,7 @@ _ROBERTA = replace(
     frozen=True,
     batch_size=16,
     learning_rate=5e-5,
+    earlier_weight=0.1,
     balance=0.5,
     negatives=0.06,
     reframe=0.12,
