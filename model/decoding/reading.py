@@ -88,9 +88,7 @@ class Reading:
     @property
     def done(self) -> bool:
         while self._unscored and self._unscored[0].scores:
-            window = self._unscored.popleft()
-            if self._excerpt:
-                self._excerpt.weigh(window)
+            self._unscored.popleft()
         if not self._unscored and self._marks is not None and not self._excerpt:
             self._excerpt = Excerpt(self._texts, self._windows, self._marks, self._shape)
             self._windows = list(self._excerpt.places)
@@ -99,10 +97,18 @@ class Reading:
 
     # What follows is for once it is done.
 
+    @cached_property
+    def _read(self) -> list[Window]:
+        """The reader's windows, with their final scores."""
+        if self._excerpt:
+            for window in self._windows:
+                self._excerpt.weigh(window)
+        return self._windows
+
     @property
     def scored(self) -> list[tuple[Window, WindowScores]]:
         """Each unbroken stretch that the reader read."""
-        pieces = (piece for window in self._windows for piece in self._pieces(window))
+        pieces = (piece for window in self._read for piece in self._pieces(window))
         return [(piece, piece.scores) for piece in pieces if piece.scores]
 
     def _pieces(self, window: Window) -> list[Window]:
@@ -111,7 +117,7 @@ class Reading:
     @cached_property
     def _best(self) -> tuple[Window, WindowScores]:
         """Only the best window counts, so that weak evidence cannot add up over a long text."""
-        scored = ((window, window.scores) for window in self._windows if window.scores)
+        scored = ((window, window.scores) for window in self._read if window.scores)
         return max(scored, key=lambda pair: pair[1].evidence)
 
     @cached_property
