@@ -14,7 +14,7 @@ from coattend.model.networks.transformer.dcn import DcnTransformer
 from coattend.model.store.config import POSITIONS
 from coattend.model.training.data.batches import Batch
 
-STEPS, DAMPING, PULL = 25, 0.01, 0.02
+STEPS, DAMPING, LEAST, PULL = 25, 0.01, 0.001, 0.02
 
 
 def fit_rough_head(network: DcnTransformer, batches: Iterable[Batch]) -> None:
@@ -24,20 +24,22 @@ def fit_rough_head(network: DcnTransformer, batches: Iterable[Batch]) -> None:
         # A few huge dimensions would stall the search, so it runs on whitened states.
         spread = torch.cat([each[mask] for each, mask in zip(states, masks, strict=True)]).T.cov()
         sizes, axes = torch.linalg.eigh(spread)
-        whiten = axes / (sizes + DAMPING * sizes.median() + 1e-6).sqrt()
+        least = LEAST * sizes.mean()  # with fewer tokens than dimensions, most sizes are zero
+        whiten = axes / (sizes + DAMPING * sizes.median()).clamp_min(least).sqrt()
         weights = whiten.new_zeros(len(whiten), 2).requires_grad_()
         search = torch.optim.LBFGS([weights], max_iter=STEPS, line_search_fn="strong_wolfe")
 
         def loss() -> Tensor:
             search.zero_grad()
-            head, total = whiten @ weights, PULL * weights.square().sum()
+            head = whiten @ weights
+            total: Tensor = PULL * weights.square().sum()
             for each, mask, target in zip(states, masks, targets, strict=True):
                 guess = torch.cat(span_logits(each @ head, mask))
                 total = total + torch.nn.functional.cross_entropy(guess, target) / len(states)
             torch.autograd.backward(total)
             return total
 
-        search.step(loss)  # type: ignore[no-untyped-call]
+        search.step(loss)
         network.rough_span.weight.data.copy_((whiten @ weights).T)
 
 
