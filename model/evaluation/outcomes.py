@@ -29,6 +29,8 @@ class Outcome:
         return "" if self.refused(threshold) else self.guess.answer
 
     def grade(self, threshold: float = 1.0) -> tuple[float, float]:
+        if not (self.guess.answer or self.refused(threshold)):
+            return 0.0, 0.0  # a span that ends before it starts is a mistake, and no refusal
         return grade(self.prediction(threshold), self.example.answers)
 
 
