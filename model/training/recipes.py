@@ -32,6 +32,7 @@ class Recipe:
     base: str = MINILM
     base_layers: list[NonNegativeInt] | None = None
     words: str = ""
+    keep_scout: bool = True
     frozen: bool = False
     bits: Literal[5, 8] = 8
 
@@ -54,6 +55,7 @@ class Recipe:
     balance: float = 1.0
     mix: list[NonNegativeFloat] | None = None
     near_misses: bool = True
+    near_miss_credit: Share = 0.0
     negatives: Share = 0.0
     reframe: Share = 0.0
     excerpt: Share = 0.0
@@ -114,8 +116,9 @@ _SCOUT = replace(
     ),
     base="deepset/tinyroberta-squad2",
     words=ROBERTA,
+    keep_scout=False,
     learning_rate=1e-4,
-    near_misses=False,
+    near_miss_credit=0.5,
     negatives=0.1,
     reframe=0.06,
     excerpt=0.0,

@@ -24,6 +24,7 @@ class Batch(NamedTuple):
     question_mask: Tensor
     span: Tensor  # [B, 2], -1 where there is none
     words: Tensor  # [B], in the answer
+    answerable: Tensor  # [B], the chance that the evidence should come to
     answerable_weight: Tensor  # [B]
     lesson: Tensor  # [B, m, 2], MASKED on padding and in rows that have none
 
@@ -46,6 +47,7 @@ def collate(pairs: list[Pair], text_length: int = 0, question_length: int = 0) -
         *Tokens.pad([pair.question for pair in pairs], question_length),
         torch.tensor([pair.span or (-1, -1) for pair in pairs]),
         torch.tensor([pair.words for pair in pairs]),
+        torch.tensor([1.0 if pair.span else pair.credit for pair in pairs]),
         torch.tensor([pair.answerable_weight for pair in pairs]),
         lessons,
     )

@@ -37,6 +37,8 @@ class Pair(NamedTuple):
     answerable_weight: float = 1.0
     lesson: Floats | None = None
     """[tokens, 2]: a teacher's start and end logits."""
+    credit: float = 0.0
+    """With no span: how far the text still counts as the place to look."""
 
 
 def _between(ids: Ints, places: Ints, others: list[Ints], mark: Ints) -> tuple[Ints, Ints]:
@@ -111,7 +113,8 @@ class Pairs:
         whole = item.paragraph.text
         text, places = self._frame(item)
         if item.span is None:
-            return Pair(self._question(item), text, None, 0, item.answerable_weight)
+            credit = self.recipe.near_miss_credit
+            return Pair(self._question(item), text, None, 0, item.answerable_weight, credit=credit)
         words = int(whole.opens_word[item.span[0] : item.span[1] + 1].sum())
         lesson = item.lesson.logits(whole, places) if item.lesson else None
         span = _found(item.span, places)
@@ -121,15 +124,16 @@ class Pairs:
         """The question with its answer's sentence cut out, or with another text; or nonsense."""
         ids, kind = item.paragraph.text.ids, self.chance.random()
         if kind < 0.08:
-            return self._pair(Item(gibberish(self.chance), item.paragraph, None, 1.0))
-        if kind < 0.25:
+            nonsense = Item(gibberish(self.chance), item.paragraph, None, 1.0)
+            return self._pair(nonsense)._replace(credit=0.0)
+        if cut_out := kind < 0.25:
             text = np.delete(ids, item.paragraph.sentence(*span), axis=0)
             text = text[self._crop(len(text), None, self.window)]
         else:
             text = self._frame(self._strangers(item, 1)[0])[0]
         if not len(text) or ids[span[0] : span[1] + 1].tobytes() in text.tobytes():
             return None
-        return Pair(self._question(item), text, None)
+        return Pair(self._question(item), text, None, credit=cut_out * self.recipe.near_miss_credit)
 
     def _strangers(self, item: Item, wanted: int) -> list[Item]:
         """The question with other texts, and the places in them that would tempt a scout.
@@ -219,7 +223,8 @@ class Pairs:
             return picked(item, length)
         others = {s.paragraph: s for s in self._strangers(item, chance.randint(*STRANGERS))}
         others.pop(item.paragraph, None)
-        own = picked(item, chance.randint(length // 4, length))
+        # All of one size, or the longest would be the one to trust.
+        own = picked(item, length // 4)
         sides = [picked(other, length // 4)[0] for other in others.values()]
         blanks = [marks[:0]] * len(sides)
         return _between(*own, chance.sample(sides + blanks, 2 * len(sides)), marks[3:])

@@ -21,7 +21,9 @@ def label_loss(
     loss = loss * answered
     if logits.null is not None:
         weight = batch.answerable_weight * answered.clamp_min(float(abstaining))
-        loss = loss + functional.binary_cross_entropy_with_logits(logits.evidence, answered, weight)
+        loss = loss + functional.binary_cross_entropy_with_logits(
+            logits.evidence, batch.answerable, weight
+        )
     return loss.mean()
 
 

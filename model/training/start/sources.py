@@ -60,6 +60,10 @@ def starting_point(
         model = _continued(recipe, open_model(sources.init))
     elif recipe.architecture.transformer:
         model = load_base(recipe.base)
+        if model.scout and recipe.architecture.network == "scout":
+            model.network = model.scout
+        if not recipe.keep_scout:
+            model.scout, model.config = None, replace(model.config, scout=None)
         add_marks(model, recipe.architecture.as_prose)
         if recipe.words:
             take_words(model, load_base(recipe.words))
