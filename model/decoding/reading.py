@@ -98,27 +98,19 @@ class Reading:
     # What follows is for once it is done.
 
     @cached_property
-    def _read(self) -> list[Window]:
-        """The reader's windows, with their final scores."""
-        if self._excerpt:
-            for window in self._windows:
-                self._excerpt.weigh(window)
-        return self._windows
+    def _pieces(self) -> list[list[Window]]:
+        """The unbroken stretches of each of the reader's windows. They share its evidence."""
+        return [self._excerpt.pieces(w) if self._excerpt else [w] for w in self._windows]
 
     @property
     def scored(self) -> list[tuple[Window, WindowScores]]:
         """Each unbroken stretch that the reader read."""
-        pieces = (piece for window in self._read for piece in self._pieces(window))
-        return [(piece, piece.scores) for piece in pieces if piece.scores]
-
-    def _pieces(self, window: Window) -> list[Window]:
-        return self._excerpt.pieces(window) if self._excerpt else [window]
+        return [(piece, piece.scores) for each in self._pieces for piece in each if piece.scores]
 
     @cached_property
     def _best(self) -> tuple[Window, WindowScores]:
         """Only the best window counts, so that weak evidence cannot add up over a long text."""
-        scored = ((window, window.scores) for window in self._read if window.scores)
-        return max(scored, key=lambda pair: pair[1].evidence)
+        return max(self.scored, key=lambda pair: pair[1].evidence)
 
     @cached_property
     def evidence(self) -> float:
@@ -185,7 +177,8 @@ class Reading:
             raise InputError("context has no word short enough to fit in a window.")
         explanation = None
         if self.query.explain:
-            explanation = explain(self.query.question, self._pieces(self._best[0]))
+            best = next(pieces for pieces in self._pieces if self._best[0] in pieces)
+            explanation = explain(self.query.question, best)
         return Answer(
             **({} if self.refuses else vars(candidates[0])),
             no_answer_score=self.no_answer_score,

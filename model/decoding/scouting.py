@@ -8,7 +8,7 @@ import numpy as np
 
 from coattend.model.decoding.excerpts import Outline, choose, outline, with_gaps
 from coattend.model.text.tokens import Floats, Ints, Text
-from coattend.model.text.windows import Window, cut
+from coattend.model.text.windows import Window, WindowScores, cut
 
 UNSCOUTED = 160
 """A text of no more tokens than this is read whole: a scout would cost more than it saves."""
@@ -55,8 +55,8 @@ class Excerpt:
             Window(first.question, blank[part], -1): places[part] for part in cut(len(ids), *shape)
         }
 
-    def weigh(self, window: Window) -> None:
-        """Adds the scout's opinion to the reader's scores. Call it once for each window.
+    def _weighed(self, window: Window) -> WindowScores:
+        """The reader's scores, with the scout's opinion added.
 
         Among scraps of a long text, the reader cannot see that a lookalike is about another matter.
         The scout saw what stands around it.
@@ -65,13 +65,12 @@ class Excerpt:
         assert scores
         edges = np.stack([scores.start, scores.end]) + self.standing[self.places[window]] / 2
         kept = np.logaddexp.reduce(edges, 1, keepdims=True)
-        scores.start, scores.end = edges - kept
-        scores.evidence += float(kept.sum())
+        start, end = edges - kept
+        return replace(scores, start=start, end=end, evidence=scores.evidence + float(kept.sum()))
 
     def pieces(self, window: Window) -> list[Window]:
         """The unbroken stretches of a scored window, each a window of its own passage."""
-        places, scores = self.places[window], window.scores
-        assert scores
+        places, scores = self.places[window], self._weighed(window)
         found = []
         for run in np.split(np.arange(len(places)), np.flatnonzero(np.diff(places) != 1) + 1):
             if len(run := run[places[run] >= 0]):

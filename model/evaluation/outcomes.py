@@ -13,6 +13,9 @@ from coattend.model.query import Query
 from coattend.model.reader import Reader
 from coattend.model.store.config import ModelConfig
 
+BACKWARDS = "\N{EMPTY SET}"
+"""Stands for a span that ends before it starts. An empty answer would be scored as a refusal."""
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -29,8 +32,6 @@ class Outcome:
         return "" if self.refused(threshold) else self.guess.answer
 
     def grade(self, threshold: float = 1.0) -> tuple[float, float]:
-        if not (self.guess.answer or self.refused(threshold)):
-            return 0.0, 0.0  # a span that ends before it starts is a mistake, and no refusal
         return grade(self.prediction(threshold), self.example.answers)
 
 
@@ -57,11 +58,11 @@ def ask_all(
 
 
 def _argmax_span(example: Example, reading: Reading) -> Candidate:
-    """The papers' decoding, to compare with: it is empty where the end comes before the start."""
+    """The papers' decoding, to compare with: its end may come before its start."""
     window, scores = max(reading.scored, key=lambda pair: pair[1].evidence)
     start = int(window.text.starts[scores.start.argmax()])
     end = int(window.text.ends[scores.end.argmax()])
-    return Candidate(example.context[start:end], start, end, 0, 0.0)
+    return Candidate(example.context[start:end] or BACKWARDS, start, end, 0, 0.0)
 
 
 def em_and_f1(outcomes: Sequence[Outcome], threshold: float = 1.0) -> dict[str, float]:

@@ -140,6 +140,16 @@ class Pairs:
 
         Half are rivals: the answers to like questions, which have the right type and wording.
         """
+        drawn = sum(self.chance.random() < 0.5 for _ in range(wanted))
+        rivals = self._rivals(item)[:drawn] if drawn else []
+        found = [item._replace(paragraph=rival.paragraph, span=rival.span) for rival in rivals]
+        lookalikes = (
+            self._lookalike(item.question, item.paragraph) for _ in range(len(found), wanted)
+        )
+        return found + [item._replace(paragraph=each, span=None) for each in lookalikes]
+
+    def _rivals(self, item: Item) -> list[Item]:
+        """Answered questions on unrelated texts, the likest first."""
         files = self.chance.choices(self.files, self.shares, k=RIVALS)
         rivals = [
             other
@@ -149,16 +159,7 @@ class Pairs:
             and not (item.area and other.area == item.area)  # it might answer the question
             and self._lacking(item.question, other.paragraph)
         ]
-        rivals.sort(key=lambda other: self._likeness(item.question, self._asked(other.question)))
-
-        def stranger() -> Item:
-            if rivals and self.chance.random() < 0.5:
-                rival = rivals.pop()
-                return item._replace(paragraph=rival.paragraph, span=rival.span)
-            lookalike = self._lookalike(item.question, item.paragraph)
-            return item._replace(paragraph=lookalike, span=None)
-
-        return [stranger() for _ in range(wanted)]
+        return sorted(rivals, key=lambda o: -self._likeness(item.question, self._asked(o.question)))
 
     def _likeness(self, question: str, tokens: Set[int]) -> float:
         """Each token that they share counts by how rare it is."""

@@ -4,6 +4,7 @@ From a head at random, the first steps of training would undo much of what the l
 """
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import replace
 
 import torch
@@ -52,14 +53,11 @@ def _observe(
     hook = network.rough_span.register_forward_pre_hook(
         lambda _, inputs: states.append(inputs[0].float())
     )
-    narrow, network.architecture = (
-        network.architecture,
-        replace(network.architecture, focus=POSITIONS),
-    )
+    wide = copy(network)
+    wide.architecture = replace(network.architecture, focus=POSITIONS)
     for batch in batches:
-        logits = network(*batch.inputs)
+        logits = wide(*batch.inputs)
         masks.append(batch.text_mask)
         targets.append(torch.cat([logits.start, logits.end]).softmax(1))
     hook.remove()
-    network.architecture = narrow
     return states, masks, targets

@@ -66,8 +66,9 @@ def test_evaluate_scores_and_its_predictions_score_the_same(command, squad, tmp_
     assert "EM  66.667  F1  66.667" in command("evaluate", squad, "--answers", given).stdout
     given.write_bytes(gzip.compress(given.read_text().encode("utf-8-sig")))
     assert "EM  66.667  F1  66.667" in command("evaluate", squad, "--answers", given).stdout
-    never = command("evaluate", squad, "--no-answer-threshold", "1", "--separate-argmaxes").stdout
-    assert "EM  33.333" in never
+    never = "--no-answer-threshold", "1", "--separate-argmaxes", "--predictions", tmp_path / "never"
+    assert "EM  33.333" in command("evaluate", squad, *never).stdout
+    assert "EM  33.333" in command("evaluate", squad, "--answers", tmp_path / "never").stdout
 
 
 def test_the_report_is_self_contained_and_keeps_text_as_text(command, squad, tmp_path):

@@ -146,7 +146,7 @@ def test_a_run_starts_from_what_a_pretrained_checkpoint_computes(family, minilm,
 
 def test_a_scout_is_pruned_joined_to_its_reader_and_stored_in_five_bits(command, crates, tmp_path):
     def train(recipe, out, *more, **settings):
-        settings |= {"base": "dcn-minilm", "epochs": 0, "validations": 0, "batch_size": 4}
+        settings = {"base": "dcn-minilm", "epochs": 0, "validations": 0, "batch_size": 4} | settings
         given = [f"--set={name}={value}" for name, value in settings.items()]
         command("train", recipe, "--train", crates, "--out", tmp_path / out, *given, *more)
 
@@ -158,6 +158,14 @@ def test_a_scout_is_pruned_joined_to_its_reader_and_stored_in_five_bits(command,
     assert both.start(Query("Who?", "Ivo sails. " * 99)).take(1)[0].scouting
     size = sum(path.stat().st_size for path in (tmp_path / "both").glob("*.safetensors"))
     assert size < both.config.parameters * 5 / 8
+    train("scout", "again", base=tmp_path / "both", words="", joint_layers=1)
+    train("dcn-minilm", "alone", base=tmp_path / "both", keep_scout=False, **small)
+    joined, again, alone = (open_model(tmp_path / name) for name in ("both", "again", "alone"))
+    assert again.scout is alone.scout is None
+    for ours, theirs in (again.network, joined.scout), (alone.network, joined.network):
+        torch.testing.assert_close(
+            ours.joint[0].expand.bias, theirs.joint[0].expand.bias, atol=1e-3, rtol=0
+        )
     with pytest.raises(InputError, match="reader's word table"):
         train("dcn-minilm", "other", "--scout", "dcn-lstm", **small)
 

@@ -143,6 +143,26 @@ def test_a_rival_is_the_answer_to_a_like_question_from_another_area(minilm):
     assert {each.paragraph.context for each in strangers if each.span} == {"Yes, 3000"}
 
 
+def test_a_near_miss_earns_its_credit_and_a_strange_text_none(minilm):
+    def example(question, context, answered):
+        span = (len(context) - 4, len(context)) if answered else None
+        return Example(question, question, context, (context[-4:],) * answered, span)
+
+    examples = [example("deposit?", "Pay 1000", True), example("rent?", "Pay 1000", False)]
+    examples.append(example("singer?", "Sung by Anna", True))
+    pairs = pairs_of([examples], minilm, "negatives=0.5", "near_miss_credit=0.5")
+    decode, found = minilm.tokenizer.backend.decode, set()
+    for batch in islice(bucketed(pairs.draw(), 1, 96, fixed_shapes=False), 300):
+        question, text = (decode(ids[0].tolist()) for ids in (batch.question_ids, batch.text_ids))
+        known = (
+            question[:-1].strip() if question[:-1].strip() in ("deposit", "rent", "singer") else ""
+        )
+        found.add((known, text[:3], batch.answerable.item()))
+    answered = {("deposit", "pay", 1), ("singer", "sun", 1)}
+    strange = {("deposit", "sun", 0), ("singer", "pay", 0), ("", "pay", 0), ("", "sun", 0)}
+    assert found == answered | strange | {("rent", "pay", 0.5)}
+
+
 def test_only_reworded_unanswerable_questions_count_less(minilm, examples):
     lacking = replace(examples[0], id="n", answers=(), span=None)
     paraphrase = replace(examples[0], id="p", paraphrase_of="a")
