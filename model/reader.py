@@ -131,6 +131,8 @@ class Reader:
             # Questions on one text then meet each of its windows while the cache has it.
             windows.sort(key=lambda window: window.first)
             if self.engine.workers > 1 and len(windows) > 1:
+                for window in windows:
+                    window.crowd = len(windows)
                 list(self._workers.map(self.score, ([window] for window in windows)))
             else:
                 self.score(windows)

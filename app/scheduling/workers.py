@@ -81,13 +81,19 @@ class Workers:
                 for _ in range(len(self._turns)):
                     self._turns.rotate(-1)
                     if batch := self._turns[-1].take_batch(busy):
-                        self._share_time()
-                        self._running.append(batch)
-                        batch.disturbed = self._models.loading
-                        self.changed.notify()  # there may be work for the next thread too
+                        self._begin(batch)
                         return batch
                 self.changed.wait()
             return None
+
+    def _begin(self, batch: Batch) -> None:
+        self._share_time()
+        self._running.append(batch)
+        batch.disturbed = self._models.loading
+        crowd = sum(job.unscored or 1 for lane in self._turns for job in lane.jobs)
+        for window in batch:
+            window.crowd = crowd
+        self.changed.notify()  # there may be work for the next thread too
 
     def _share_time(self) -> None:
         """Divides the time since the last call among the batches that ran in it."""

@@ -33,6 +33,8 @@ class Window:
     explain: bool = False
     scouting: bool = False
     """Whether it is for the model's scout."""
+    crowd: int = 1
+    """How many windows want the cores at about the same time, itself among them."""
     scores: WindowScores | None = None
 
 

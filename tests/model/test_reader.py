@@ -9,6 +9,7 @@ import pytest
 from coattend.model import InputError, Reader, TooLargeError
 from coattend.model.cache import Cache
 from coattend.model.decoding.reading import Reading
+from coattend.model.engines.int8.session import Session
 from coattend.model.query import Query
 from coattend.model.store.config import Decoding
 from coattend.model.text.windows import WindowScores
@@ -244,3 +245,14 @@ def test_answering_imports_no_training_code_or_pytorch_and_turns_telemetry_off()
         "print([m for m in sys.modules if m.startswith(unwanted)])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1 []"
+
+
+def test_a_lone_window_gets_all_cores_and_each_of_many_gets_one(monkeypatch):
+    reader, used, opened = Reader.load("dcn-minilm", device="cpu", threads=2), set(), Session._with
+    monkeypatch.setattr(Session, "_with", lambda self, n: used.add(n) or opened(self, n))
+    queries = [Query("Who keeps bees?", f"Nuria keeps {n} bees.") for n in range(9)]
+    assert reader.answer("Who sails?", "Ivo sails.").answer == "Ivo"
+    assert used == {2}
+    used.clear()
+    assert {found.answer for found in reader.answer_many(queries)} == {"Nuria"}
+    assert used == {1}

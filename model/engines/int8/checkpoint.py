@@ -64,7 +64,8 @@ class CheckpointEngine(Engine):
         pair = self.layout.pair(window.question.vocabulary_ids, window.text.vocabulary_ids)
         places = self.positions[: len(pair.ids)] + self.types[pair.types]
         embedded = self.words.floats(pair.ids) + places
-        logits = self.layout.pick(pair, self.session.run({"embedded": embedded[None]})[0][0])
+        (outputs,) = self.session.run({"embedded": embedded[None]}, window.crowd)[0]
+        logits = self.layout.pick(pair, outputs)
         totals = np.logaddexp.reduce(logits[1:])
         start, end = (logits[1:] - totals).T
         return WindowScores(start, end, float(totals.sum() - self.abstains * logits[0].sum()))

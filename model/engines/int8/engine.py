@@ -44,25 +44,26 @@ class Int8Engine(Engine):
         self.separate.warm_up()
         self.joint.warm_up()
 
-    def _encode(self, ids: Ints, places: Floats) -> Floats:
+    def _encode(self, ids: Ints, places: Floats, crowd: int) -> Floats:
         key = self.cache.key((self, places is self.text_places), ids.tobytes())
         encoded: Floats | None = self.cache.get(key)
         if encoded is None:
             ids = np.append(ids, self.architecture.sep_id)
             embedded = self.words.floats(ids) + places[: len(ids)]
             # A copy, because the result would pin a block of the session's memory arena.
-            encoded = self.separate.run({"embedded": embedded[None]})[0].copy()
+            encoded = self.separate.run({"embedded": embedded[None]}, crowd)[0].copy()
             self.cache.put(key, encoded)
         return encoded
 
     def _score(self, window: Window) -> WindowScores:
         asked, ids = window.question.vocabulary_ids, window.text.vocabulary_ids
-        question = self._encode(np.append(self.architecture.cls_id, asked), self.question_places)
+        opened = np.append(self.architecture.cls_id, asked)
+        question = self._encode(opened, self.question_places, window.crowd)
         in_question = np.zeros((1, len(ids) + 1, 1), np.float32)
         in_question[0, :-1, 0] = (ids[:, None] == asked).any(1)
-        text = self._encode(ids, self.text_places)
+        text = self._encode(ids, self.text_places, window.crowd)
         inputs = {"question": question, "text": text, "in_question": in_question}
-        *attention, (spans,), null = self.joint.run(inputs)
+        *attention, (spans,), null = self.joint.run(inputs, window.crowd)
 
         totals = np.logaddexp.reduce(spans)
         start, end = (spans - totals).T

@@ -23,10 +23,11 @@ class Session:
         self._opening = threading.Lock()
         self._with(threads)
 
-    def run(self, inputs: Mapping[str, Array]) -> list[Array]:
+    def run(self, inputs: Mapping[str, Array], crowd: int = 1) -> list[Array]:
+        """`crowd` counts the windows that are waiting too, as a thread between two is not idle."""
         self._running.add(thread := threading.get_ident())
         try:
-            crowded = 2 * len(self._running) > self._threads
+            crowded = 2 * max(len(self._running), crowd) > self._threads
             return list(self._with(1 if crowded else self._threads).run(None, inputs))
         finally:
             self._running.remove(thread)
