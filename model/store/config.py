@@ -9,7 +9,7 @@ from annotated_types import Gt, Interval
 
 from coattend.model.errors import InputError, ModelError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CONFIG_FILE = "config.json"
 
 # These are part of the folder format, as networks were trained with them.

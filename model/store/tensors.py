@@ -1,4 +1,4 @@
-"""Stores matrices in 8, 5 or 4 bits, in a form that becomes int8 without rounding again.
+"""Stores matrices in 8, 6, 5 or 4 bits, in a form that becomes int8 without rounding again.
 
 At 8 bits a matrix is `values * scale`, with a scale for each row. Below that, each value is a
 small code times a whole-number step, which every 64 values of a row share.
@@ -17,6 +17,8 @@ Rounder = Callable[[Array, Array, int], Array]
 """Gives the codes for a matrix, from each value's step and half the number of codes."""
 GROUP = 64
 _SMALLEST_QUANTISED = 8192
+_PLANES = {4: "fifth", 5: "sixth"}
+"""Two codes' low four bits share a byte. Each higher bit is stored apart, under this name."""
 
 
 class Quantised(NamedTuple):
@@ -67,7 +69,8 @@ def pack(
     flat = (codes + 2 ** (bits - 1)).astype(np.uint8).ravel()
     first, second = np.split(flat & 15, 2)
     packed = {name: first | second << 4, f"{name}:steps": steps.copy(), f"{name}:scale": scale}
-    return packed | ({f"{name}:fifth": np.packbits(flat >> 4)} if bits == 5 else {})
+    planes = {f"{name}:{_PLANES[bit]}": np.packbits(flat >> bit & 1) for bit in range(4, bits)}
+    return packed | planes
 
 
 def _dithered(matrix: Floats) -> Quantised:
@@ -99,8 +102,10 @@ def unpack(name: str, stored: Mapping[str, Array]) -> Floats | Quantised:
     if (steps := stored.get(f"{name}:steps")) is None:
         return Quantised(value, scale)
     flat, half = np.concatenate([value & 15, value >> 4]), 8
-    if (fifth := stored.get(f"{name}:fifth")) is not None:
-        flat, half = flat + np.unpackbits(fifth) * np.uint8(16), 16
+    for bit, suffix in _PLANES.items():
+        if (plane := stored.get(f"{name}:{suffix}")) is not None:
+            half = 2**bit
+            flat += np.unpackbits(plane) * np.uint8(half)
     by_row = steps.shape[2] == 1
     codes = flat.view(np.int8).reshape(*steps.shape[:1], *((-1, GROUP) if by_row else (GROUP, -1)))
     codes -= half

@@ -34,7 +34,7 @@ class Recipe:
     words: str = ""
     keep_scout: bool = True
     frozen: bool = False
-    bits: Literal[5, 8] = 8
+    bits: Literal[5, 6, 8] = 8
 
     # The budget: training ends when either is spent, and the learning rate follows the nearer.
     minutes: PositiveFloat = 60.0
@@ -118,7 +118,7 @@ _SCOUT = replace(
     words=ROBERTA,
     keep_scout=False,
     learning_rate=1e-4,
-    near_miss_credit=0.5,
+    near_misses=False,
     negatives=0.1,
     reframe=0.06,
     excerpt=0.0,

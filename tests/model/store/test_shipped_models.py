@@ -96,6 +96,12 @@ def test_a_folder_of_format_version_1_still_gives_its_answer():
     assert (answer.answer, answer.score) == ("Oslo", pytest.approx(0.6632, abs=1e-3))
 
 
+def test_a_five_bit_folder_of_format_version_2_still_gives_its_answer():
+    trained = Reader.load(Path(__file__).with_name("format-2"), device="cpu", exact=True)
+    answer = trained.answer("Which field B?", "Crate 77 of flour goes from Oslo to Riga by boat.")
+    assert (answer.answer, answer.no_answer_score) == ("Oslo", pytest.approx(2.436e-7, rel=1e-2))
+
+
 def set_config(folder, **changes):
     config = json.loads((folder / "config.json").read_text())
     (folder / "config.json").write_text(json.dumps(config | changes))

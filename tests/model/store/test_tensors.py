@@ -12,7 +12,7 @@ MATRIX = np.random.default_rng(0).normal(size=(96, 256)).astype(np.float32)
 
 
 @pytest.mark.parametrize("by_row", [False, True])
-@pytest.mark.parametrize(("bits", "error"), [(8, 0.011), (5, 0.05), (4, 0.1)])
+@pytest.mark.parametrize(("bits", "error"), [(8, 0.011), (6, 0.027), (5, 0.05), (4, 0.1)])
 def test_a_matrix_comes_back_close_from_its_share_of_the_bytes(bits, error, by_row):
     stored = pack("m", MATRIX, bits, by_row)
     assert sum(part.nbytes for part in stored.values()) <= MATRIX.size * (bits + 0.3) / 8
