@@ -17,6 +17,7 @@ from coattend.model.store.folder import WORDS
 from coattend.model.store.models import Model, load_model
 from coattend.model.store.renaming import renamed
 from coattend.model.text.tokens import Tokenizer
+from coattend.model.training.start.means import blend
 
 # For a cell's end, a line's, a paragraph's and an excerpt's gap: in byte pairs, or in word pieces.
 _MARKS = (["Ġ|", "Ċ", "ĊĊ", "Ġ..."], ["|", "¶", "■", "…"])
@@ -83,9 +84,7 @@ def load_base(base: str) -> Model:
     for count, other in enumerate(others, 2):
         if other.config.architecture != first.config.architecture:
             raise InputError(f"The models in {base} differ in architecture, so have no mean.")
-        theirs = other.network.state_dict()
-        for name, mean in first.network.state_dict().items():
-            mean.lerp_(theirs[name], 1 / count)
+        blend(first.network, other.network, 1 / count)
     return first
 
 
